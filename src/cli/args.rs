@@ -1,0 +1,254 @@
+//! The command line's grammar. Defaults come from the settings that they fill, so each lives in one place.
+
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+
+use crate::DEFAULT_SEED;
+use crate::capture::HOOK_COMMAND;
+use crate::evaluate::{LoadSettings, Split};
+use crate::features::{FeatureSet, Windowing};
+use crate::label::{Labelling, Strategy};
+use crate::simulate::{Effect, Simulation};
+use crate::store::TableFormat;
+use crate::timing::{IntervalRule, Privacy};
+
+/// A lab workbench for keystroke timing. Without a command, it opens the window.
+#[derive(Parser)]
+#[command(name = "keylab", version, args_conflicts_with_subcommands = true)]
+pub struct Cli {
+    /// The project to open in the window
+    pub project: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Add simulated people to a project, creating it if need be
+    Simulate(SimulateArgs),
+    /// Add event tables (CSV or Parquet) to a project, creating it if need be
+    Import {
+        project: PathBuf,
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+    },
+    /// Record typing in all programs, or run a protocol in the window
+    Record(RecordArgs),
+    /// List a project's sessions, recovering any that were interrupted
+    Sessions {
+        project: PathBuf,
+        /// Print one JSON value
+        #[arg(long)]
+        json: bool,
+    },
+    /// Write one row of features for each window
+    Features {
+        project: PathBuf,
+        #[arg(long, default_value = "rhythm", ignore_case = true, value_parser = one_of(&FeatureSet::ALL, FeatureSet::name))]
+        set: FeatureSet,
+        /// A .csv or .parquet file
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
+        #[command(flatten)]
+        windows: WindowArgs,
+    },
+    /// Train and compare detectors, and save the analysis in the project
+    #[command(subcommand)]
+    Compare(Question),
+    /// Fit one detector on a numeric table and score another
+    Detect(DetectArgs),
+    /// Write every press as one event table, which `import` reads back
+    Export {
+        project: PathBuf,
+        #[arg(long, ignore_case = true, value_parser = one_of(&[TableFormat::Csv], |_| "csv"))]
+        format: TableFormat,
+        #[arg(long, value_name = "PATH")]
+        out: PathBuf,
+    },
+    /// Erase a participant who has withdrawn, with every analysis that drew on them
+    Erase {
+        project: PathBuf,
+        #[arg(long, value_name = "ID")]
+        participant: String,
+        /// Confirm that this cannot be undone
+        #[arg(long, required = true)]
+        yes: bool,
+    },
+    /// Show or set what new recordings may keep, creating the project if need be
+    Privacy {
+        project: PathBuf,
+        #[arg(ignore_case = true, value_parser = one_of(&Privacy::ALL, Privacy::name))]
+        level: Option<Privacy>,
+    },
+    #[command(name = HOOK_COMMAND, hide = true)]
+    Hook {
+        #[arg(value_parser = one_of(&Privacy::ALL, Privacy::name))]
+        privacy: Privacy,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Question {
+    /// Is this person under load?
+    Load(LoadArgs),
+}
+
+#[derive(Args)]
+pub struct SimulateArgs {
+    pub project: PathBuf,
+    #[arg(long, value_name = "N", default_value_t = Simulation::default().people)]
+    pub people: usize,
+    /// Keys for each person
+    #[arg(long, value_name = "N", default_value_t = Simulation::default().keys)]
+    pub keys: usize,
+    /// Sessions that each person's keys are shared among
+    #[arg(long, value_name = "N", default_value_t = Simulation::default().sessions)]
+    pub sessions: usize,
+    /// Whether load changes the typing
+    #[arg(long, default_value = "load", ignore_case = true, value_parser = one_of(&[Effect::Load, Effect::None], Effect::name))]
+    pub effect: Effect,
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+}
+
+#[derive(Args)]
+pub struct RecordArgs {
+    pub project: PathBuf,
+    #[arg(long, value_name = "ID")]
+    pub participant: String,
+    /// Stop after this long. Without it, Ctrl-C stops
+    #[arg(long, value_name = "SECONDS", value_parser = duration)]
+    pub duration: Option<std::time::Duration>,
+    /// A protocol's name or file, to run in the window
+    #[arg(long, value_name = "NAME")]
+    pub protocol: Option<String>,
+    /// The condition of a recording without a protocol
+    #[arg(long, value_name = "NAME", conflicts_with = "protocol")]
+    pub condition: Option<String>,
+}
+
+#[derive(Args)]
+pub struct WindowArgs {
+    /// Intervals in a window
+    #[arg(long, value_name = "N", default_value_t = Windowing::default().size)]
+    window: usize,
+    /// Intervals from one window to the next
+    #[arg(long, value_name = "N", default_value_t = Windowing::default().stride)]
+    stride: usize,
+    /// Drop longer intervals as breaks
+    #[arg(long, value_name = "MS", default_value_t = IntervalRule::default().break_ms)]
+    break_ms: f64,
+    /// Keep only intervals in this range, such as 30,2000. This hides the pauses in which load shows
+    #[arg(long, value_name = "LOW,HIGH", value_parser = range)]
+    trim_ms: Option<(f64, f64)>,
+}
+
+impl WindowArgs {
+    pub fn windowing(&self) -> Windowing {
+        Windowing {
+            size: self.window,
+            stride: self.stride,
+            intervals: IntervalRule { break_ms: self.break_ms, trim_ms: self.trim_ms },
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct LoadArgs {
+    pub project: PathBuf,
+    /// How windows get their labels [default: condition, or tlx where there are only ratings]
+    #[arg(long, ignore_case = true, value_parser = one_of(&Strategy::ALL, Strategy::name))]
+    pub labels: Option<Strategy>,
+    /// The conditions without load [default: rest, or else baseline]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub rest: Vec<String>,
+    /// The conditions with load [default: load]
+    #[arg(long, value_name = "C,D", value_delimiter = ',')]
+    pub load: Vec<String>,
+    /// The NASA-TLX workload from which typing counts as load
+    #[arg(long, value_name = "N", default_value_t = Labelling::default().workload_cut)]
+    pub workload_cut: f64,
+    /// Cut the workload at each person's median instead
+    #[arg(long, conflicts_with = "workload_cut")]
+    pub cut_at_median: bool,
+    /// The sleepiness from which typing counts as fatigued
+    #[arg(long, value_name = "N", default_value_t = Labelling::default().sleepiness_cut)]
+    pub sleepiness_cut: u8,
+    /// The share of a session's windows that each time block takes
+    #[arg(long, value_name = "SHARE", default_value_t = Labelling::default().time_block_share)]
+    pub time_block_share: f64,
+    /// What is held out for testing [default: people, or personal for one person]
+    #[arg(long, ignore_case = true, value_parser = one_of(&Split::ALL, Split::name))]
+    pub split: Option<Split>,
+    /// Rest windows that standardise each person. 0 turns the baseline off
+    #[arg(long, value_name = "N", default_value_t = LoadSettings::default().baseline)]
+    pub baseline: usize,
+    /// mean-iki is always added, as the yardstick
+    #[arg(long, value_name = "A,B", value_delimiter = ',', default_values_t = LoadSettings::default().detectors)]
+    pub detectors: Vec<String>,
+    /// Change a detector's setting, such as forest.trees=500
+    #[arg(long = "set", value_name = "DETECTOR.NAME=VALUE", value_parser = assignment)]
+    pub tuning: Vec<(String, f64)>,
+    /// The share of unseen rest windows that a threshold is set to flag
+    #[arg(long, value_name = "RATE", default_value_t = LoadSettings::default().false_alarm_rate)]
+    pub false_alarm_rate: f64,
+    #[command(flatten)]
+    pub windows: WindowArgs,
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+    /// Print one JSON value
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct DetectArgs {
+    /// A table of normal rows, CSV or Parquet
+    #[arg(long, value_name = "FILE")]
+    pub train: PathBuf,
+    /// A table with the same columns
+    #[arg(long, value_name = "FILE")]
+    pub score: PathBuf,
+    #[arg(long, value_name = "NAME")]
+    pub detector: String,
+    /// Change a setting of the detector, such as trees=500
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub tuning: Vec<(String, f64)>,
+    /// Columns that are not features
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+    /// The training column that holds 0 for normal rows and 1 for the others
+    #[arg(long, value_name = "COLUMN")]
+    pub label: Option<String>,
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_SEED)]
+    pub seed: u64,
+    /// Print one JSON value
+    #[arg(long)]
+    pub json: bool,
+}
+
+fn one_of<T: Copy + Send + Sync>(
+    choices: &'static [T],
+    name: fn(T) -> &'static str,
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(choices.iter().map(|&choice| name(choice))).try_map(move |given| {
+        choices.iter().copied().find(|&choice| name(choice).eq_ignore_ascii_case(&given)).ok_or("no such choice")
+    })
+}
+
+fn duration(text: &str) -> Result<std::time::Duration, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds| *seconds > 0.0 && *seconds < 1e9);
+    seconds.map(std::time::Duration::from_secs_f64).ok_or("give a number of seconds above 0")
+}
+
+fn range(text: &str) -> Result<(f64, f64), &'static str> {
+    let (low, high) = text.split_once(',').unwrap_or_default();
+    low.trim().parse().ok().zip(high.trim().parse().ok()).ok_or("give two numbers, such as 30,2000")
+}
+
+fn assignment(text: &str) -> Result<(String, f64), &'static str> {
+    let (name, value) = text.split_once('=').unwrap_or_default();
+    value.trim().parse().map(|value| (name.trim().to_lowercase(), value)).map_err(|_| "give a name, = and a number")
+}

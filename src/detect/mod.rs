@@ -1,0 +1,124 @@
+//! Detectors: a feature set and a learner under one name.
+//!
+//! A detector does not know how it is judged. To add one, write its learner and add a line to
+//! [`DETECTORS`]; the shared test suite then covers it.
+
+mod model;
+
+use ndarray::ArrayView2;
+
+use crate::Result;
+use crate::error::{refusal, require};
+use crate::features::FeatureSet::{self, Rhythm};
+use crate::learn::{self, Learner, Setting, Training, Tuning};
+use crate::words::{did_you_mean, list};
+pub use model::Model;
+use model::Scorer;
+
+pub static DETECTORS: [Detector; 10] = [
+    Detector::of::<learn::FirstColumn>(
+        "mean-iki",
+        Rhythm,
+        "The mean interval alone: the yardstick that a detector must beat.",
+    ),
+    Detector::of::<learn::IsolationForest>(
+        "forest",
+        Rhythm,
+        "Isolation forest: odd windows take few random cuts to isolate.",
+    ),
+    Detector::of::<learn::OneClassSvm>("svm", Rhythm, "One-class SVM: how far a window lies outside normal typing."),
+    Detector::of::<learn::LocalOutlierFactor>(
+        "lof",
+        Rhythm,
+        "Local outlier factor: how sparse it is around a window, beside its neighbours.",
+    ),
+    Detector::of::<learn::NearestCentre>("kmeans", Rhythm, "The distance to the nearest cluster of normal typing."),
+    Detector::of::<learn::Logistic>("logistic", Rhythm, "Logistic regression, which learns from both rest and load."),
+    Detector::of::<learn::ScaledManhattan>(
+        "scaled-manhattan",
+        Rhythm,
+        "The summed distance from the mean, in mean absolute deviations.",
+    ),
+    Detector::of::<learn::Mahalanobis>(
+        "mahalanobis",
+        Rhythm,
+        "The distance from the mean, allowing for correlated features.",
+    ),
+    Detector::of::<learn::NearestMahalanobis>(
+        "nearest-mahalanobis",
+        Rhythm,
+        "The Mahalanobis distance to the nearest training window.",
+    ),
+    Detector::of::<learn::OutlierCount>(
+        "outlier-count",
+        Rhythm,
+        "How many features lie more than 1.96 SD from their mean.",
+    ),
+];
+
+pub struct Detector {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub features: FeatureSet,
+    pub settings: &'static [Setting],
+    /// Whether it learns from both classes.
+    pub supervised: bool,
+    /// Whether training can change the order of its scores.
+    pub ranks_by_training: bool,
+    fit: fn(Training<'_>) -> Result<Box<dyn Scorer>>,
+    load: fn(&str) -> ron::error::SpannedResult<Box<dyn Scorer>>,
+}
+
+impl Detector {
+    const fn of<L: Learner>(name: &'static str, features: FeatureSet, summary: &'static str) -> Self {
+        Self {
+            name,
+            summary,
+            features,
+            settings: L::SETTINGS,
+            supervised: L::SUPERVISED,
+            ranks_by_training: L::RANKS_BY_TRAINING,
+            fit: |training| Ok(Box::new(L::fit(training)?)),
+            load: |text| Ok(Box::new(ron::from_str::<L>(text)?)),
+        }
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let names = || DETECTORS.iter().map(|detector| detector.name);
+        DETECTORS.iter().find(|detector| detector.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+            refusal!(
+                "There is no detector called `{name}`.{} The detectors are {}.",
+                did_you_mean(name, names()),
+                list(names())
+            )
+        })
+    }
+
+    /// The value of every setting, defaults included, once those given have been checked.
+    pub fn resolve(&self, tuning: &Tuning) -> Result<Tuning> {
+        for (name, value) in tuning {
+            let known = || list(self.settings.iter().map(|setting| setting.name));
+            let setting = self.settings.iter().find(|setting| setting.name == name);
+            let Setting { least, most, whole, .. } =
+                setting.ok_or_else(|| refusal!("`{}` has no setting `{name}`. It has {}.", self.name, known()))?;
+            require!(
+                (least..=most).contains(&value) && (!whole || value.fract() == 0.0),
+                "`{}.{name}` must be a {}number from {least} to {most}, not {value}.",
+                self.name,
+                if *whole { "whole " } else { "" }
+            );
+        }
+        Ok(self.settings.iter().map(|setting| (setting.name.to_owned(), setting.value(tuning))).collect())
+    }
+
+    /// Fits on rows in their own units. Rows with a missing value are left out, and so are positive rows
+    /// unless the detector is supervised.
+    pub fn fit(&'static self, training: Training<'_>) -> Result<Model> {
+        Model::fit(self, training)
+    }
+}
+
+/// The rows in which no value is missing.
+fn complete_rows(rows: ArrayView2<'_, f64>) -> impl Iterator<Item = usize> {
+    (0..rows.nrows()).filter(move |&row| rows.row(row).iter().all(|value| value.is_finite()))
+}

@@ -1,0 +1,126 @@
+//! A fitted detector: the scaling and the handling of missing values that all of them share.
+
+use ndarray::{Array2, ArrayView2, Axis};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Detector, complete_rows};
+use crate::error::{refusal, require};
+use crate::learn::{Learner, Scaler, Training};
+use crate::words::count;
+use crate::{Progress, Result};
+
+const ROWS_PER_TASK: usize = 256;
+const MOST_COLUMNS: usize = 2000;
+/// Squares of larger values overflow.
+const LARGEST_VALUE: f64 = 1e150;
+
+/// A [`Learner`] of any type.
+pub(super) trait Scorer: Send + Sync {
+    fn score_into(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]);
+    fn to_ron(&self) -> ron::Result<String>;
+}
+
+impl<L: Learner> Scorer for L {
+    fn score_into(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]) {
+        self.score(rows, scores);
+    }
+
+    fn to_ron(&self) -> ron::Result<String> {
+        ron::to_string(self)
+    }
+}
+
+pub struct Model {
+    detector: &'static Detector,
+    scaler: Scaler,
+    scorer: Box<dyn Scorer>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct SavedModel {
+    detector: String,
+    scaler: Scaler,
+    learner: String,
+}
+
+impl Model {
+    pub(super) fn fit(detector: &'static Detector, training: Training<'_>) -> Result<Self> {
+        let Training { rows, positive, .. } = training;
+        require!(positive.len() == rows.nrows(), "There must be one label for each training row.");
+        require!(
+            (1..=MOST_COLUMNS).contains(&rows.ncols()),
+            "A detector takes 1 to {MOST_COLUMNS} columns, not {}.",
+            rows.ncols()
+        );
+        let usable: Vec<usize> = complete_rows(rows).filter(|&row| detector.supervised || !positive[row]).collect();
+        require!(
+            usable.len() >= 2,
+            "`{}` needs at least 2 complete training rows, and has {}. Give it more data.",
+            detector.name,
+            count(usable.len(), "row")
+        );
+        let positive: Vec<bool> = usable.iter().map(|&row| positive[row]).collect();
+        require!(
+            !detector.supervised || (positive.contains(&true) && positive.contains(&false)),
+            "`{}` learns from both classes, and its training rows hold only one. Give it rows of both, or choose another detector.",
+            detector.name
+        );
+        let rows = take_rows(rows, &usable);
+        require!(
+            rows.iter().all(|value| value.abs() < LARGEST_VALUE),
+            "A training value exceeds {LARGEST_VALUE:e}. Rescale its column."
+        );
+        let (tuning, scaler) = (detector.resolve(training.tuning)?, Scaler::fit(rows.view()));
+        let rows = scaler.apply(rows);
+        let scaled = Training {
+            rows: rows.view(),
+            positive: &positive,
+            tuning: &tuning,
+            seed: training.seed,
+            progress: training.progress,
+        };
+        Ok(Self { detector, scorer: (detector.fit)(scaled)?, scaler })
+    }
+
+    /// One score for each row, higher where it is more anomalous, and NaN where a value is missing.
+    pub fn score(&self, rows: ArrayView2<'_, f64>, progress: &Progress) -> Result<Vec<f64>> {
+        let width = self.scaler.width();
+        require!(rows.ncols() == width, "The model was fitted on {}, not {}.", count(width, "column"), rows.ncols());
+        let mut scores = vec![f64::NAN; rows.nrows()];
+        scores.par_chunks_mut(ROWS_PER_TASK).enumerate().try_for_each(|(task, scores)| {
+            let rows = rows.slice_axis(Axis(0), (task * ROWS_PER_TASK..task * ROWS_PER_TASK + scores.len()).into());
+            let complete: Vec<usize> = complete_rows(rows).collect();
+            let mut found = vec![0.0; complete.len()];
+            self.scorer.score_into(self.scaler.apply(take_rows(rows, &complete)).view(), &mut found);
+            for (row, score) in complete.into_iter().zip(found) {
+                scores[row] = score;
+            }
+            progress.check()
+        })?;
+        Ok(scores)
+    }
+
+    pub fn to_ron(&self) -> Result<String> {
+        let saved = self.scorer.to_ron().and_then(|learner| {
+            ron::to_string(&SavedModel {
+                detector: self.detector.name.to_owned(),
+                scaler: self.scaler.clone(),
+                learner,
+            })
+        });
+        saved.map_err(|error| refusal!("The model could not be written out: {error}."))
+    }
+
+    /// Reads what [`Self::to_ron`] wrote. The text names its own detector.
+    pub fn from_ron(text: &str) -> Result<Self> {
+        let damaged = |error| refusal!("The saved model is damaged: {error}. Train it again.");
+        let saved: SavedModel = ron::from_str(text).map_err(damaged)?;
+        let detector = Detector::named(&saved.detector)?;
+        Ok(Self { detector, scaler: saved.scaler, scorer: (detector.load)(&saved.learner).map_err(damaged)? })
+    }
+}
+
+fn take_rows(rows: ArrayView2<'_, f64>, chosen: &[usize]) -> Array2<f64> {
+    Array2::from_shape_fn((chosen.len(), rows.ncols()), |(row, column)| rows[[chosen[row], column]])
+}

@@ -1,0 +1,58 @@
+//! The one error type. Its message is a sentence for the user: the cause, then the next step.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("Cancelled. Nothing was changed.")]
+    Cancelled,
+    /// The input or the request cannot be used, and the sentence says why.
+    #[error("{0}")]
+    Refused(String),
+    #[error("Could not {action} {}: {source}. {}", path.display(), advice(source))]
+    File { action: &'static str, path: PathBuf, source: io::Error },
+}
+
+fn advice(error: &io::Error) -> &'static str {
+    match error.kind() {
+        io::ErrorKind::NotFound => "Check the path.",
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {
+            "Free some disk space."
+        }
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+            "Check the permissions, or use another folder."
+        }
+        _ => "Check the path and the disk, then try again.",
+    }
+}
+
+/// Names the file and the action in an I/O error.
+pub(crate) trait FileContext<T> {
+    fn while_trying(self, action: &'static str, path: &Path) -> Result<T>;
+}
+
+impl<T> FileContext<T> for io::Result<T> {
+    fn while_trying(self, action: &'static str, path: &Path) -> Result<T> {
+        self.map_err(|source| Error::File { action, path: path.to_owned(), source })
+    }
+}
+
+/// Builds an [`Error::Refused`] from a format string.
+macro_rules! refusal {
+    ($($sentence:tt)*) => { $crate::Error::Refused(format!($($sentence)*)) };
+}
+
+/// Returns an [`Error::Refused`] unless the condition holds.
+macro_rules! require {
+    ($condition:expr, $($sentence:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error::refusal!($($sentence)*));
+        }
+    };
+}
+
+pub(crate) use {refusal, require};

@@ -1,0 +1,85 @@
+//! What a comparison found. The same value is saved, shown in the window and printed as JSON.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Curve, Decisions, Split};
+use crate::timing::ParticipantId;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LoadResult {
+    /// Whether the people were simulated.
+    pub simulated: bool,
+    pub split: Split,
+    /// What the first detector's result supports, in a sentence.
+    pub conclusion: String,
+    /// What a reader must know before quoting a number.
+    pub notes: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+    pub detectors: Vec<DetectorResult>,
+    pub differences: Vec<Difference>,
+}
+
+/// A person who has no AUC.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LeftOut {
+    pub id: ParticipantId,
+    pub reason: String,
+}
+
+/// Figures are means over people, but for `pooled_auc`. An undefined value is left out of its mean.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct DetectorResult {
+    pub name: String,
+    pub auc: Option<f64>,
+    pub auc_sd: Option<f64>,
+    pub auc_low: Option<f64>,
+    pub auc_high: Option<f64>,
+    pub pooled_auc: Option<f64>,
+    pub average_precision: Option<f64>,
+    pub eer: Option<f64>,
+    pub eer_sd: Option<f64>,
+    pub precision: Option<f64>,
+    pub recall: Option<f64>,
+    pub f1: Option<f64>,
+    pub f1_sd: Option<f64>,
+    pub false_alarm_rate: Option<f64>,
+    pub participants: Vec<PersonResult>,
+    pub curves: Option<Curves>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct PersonResult {
+    pub id: ParticipantId,
+    pub auc: f64,
+    pub average_precision: f64,
+    pub eer: f64,
+    pub precision: Option<f64>,
+    pub recall: Option<f64>,
+    pub f1: Option<f64>,
+    pub false_alarm_rate: Option<f64>,
+    pub rest_windows: usize,
+    pub load_windows: usize,
+    pub decisions: Decisions,
+}
+
+/// Means of the people's curves, so that each has the area printed beside it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Curves {
+    pub roc: Curve,
+    pub roc_band: Option<(Curve, Curve)>,
+    pub precision_recall: Curve,
+    /// The precision of guessing: the mean share of load windows.
+    pub chance_precision: f64,
+}
+
+/// `first`'s AUC minus `second`'s, paired by person.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Difference {
+    pub first: String,
+    pub second: String,
+    pub difference: f64,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
+    /// Holm-corrected over all pairs.
+    pub p: Option<f64>,
+}

@@ -1,0 +1,84 @@
+//! Windows of intervals, and the numbers that describe each.
+//!
+//! It knows no labels. Every window is computed afresh from its own intervals, so a live view and a
+//! saved session agree exactly and nothing drifts. A missing value is NaN.
+
+mod rhythm;
+mod track;
+mod windows;
+mod word;
+
+use ndarray::Array2;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::timing::{Intervals, Keystroke};
+pub use track::Track;
+pub use windows::{Window, Windowing};
+
+/// One column of a feature set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Feature {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub unit: &'static str,
+    pub meaning: &'static str,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum FeatureSet {
+    Rhythm,
+    Word,
+}
+
+/// What a feature set is given: the keys of a session, its kept intervals, and some windows on them.
+#[derive(Clone, Copy)]
+struct Batch<'a> {
+    keys: &'a [Keystroke],
+    intervals: &'a Intervals,
+    windows: &'a [Window],
+}
+
+struct Definition {
+    name: &'static str,
+    features: &'static [Feature],
+    needs_classes: bool,
+    /// Writes one row for each window of the batch.
+    describe: fn(Batch<'_>, &mut [f64]),
+}
+
+const WINDOWS_PER_TASK: usize = 2048;
+
+impl FeatureSet {
+    pub const ALL: [Self; 2] = [Self::Rhythm, Self::Word];
+
+    fn definition(self) -> &'static Definition {
+        match self {
+            Self::Rhythm => &rhythm::DEFINITION,
+            Self::Word => &word::DEFINITION,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        self.definition().name
+    }
+
+    pub fn features(self) -> &'static [Feature] {
+        self.definition().features
+    }
+
+    pub fn needs_classes(self) -> bool {
+        self.definition().needs_classes
+    }
+
+    /// One row for each window.
+    pub fn compute(self, keys: &[Keystroke], intervals: &Intervals, windows: &[Window]) -> Array2<f64> {
+        let (width, describe) = (self.features().len(), self.definition().describe);
+        let mut values = vec![0.0; windows.len() * width];
+        values
+            .par_chunks_mut(WINDOWS_PER_TASK * width)
+            .zip(windows.par_chunks(WINDOWS_PER_TASK))
+            .for_each(|(rows, windows)| describe(Batch { keys, intervals, windows }, rows));
+        Array2::from_shape_vec((windows.len(), width), values).expect("there is one row for each window")
+    }
+}

@@ -1,0 +1,145 @@
+//! Which windows count as rest and which as load.
+//!
+//! It knows no detector. A window takes a label only if it lies wholly inside the labelled span.
+
+mod conditions;
+mod ratings;
+
+use serde::{Deserialize, Serialize};
+
+use crate::Result;
+use crate::error::require;
+use crate::features::Window;
+use crate::timing::{Instrument, Recording, Session};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Label {
+    Rest,
+    Load,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Strategy {
+    #[default]
+    Condition,
+    Tlx,
+    Sleepiness,
+    TimeBlock,
+}
+
+impl Strategy {
+    pub const ALL: [Self; 4] = [Self::Condition, Self::Tlx, Self::Sleepiness, Self::TimeBlock];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Condition => "condition",
+            Self::Tlx => "tlx",
+            Self::Sleepiness => "sleepiness",
+            Self::TimeBlock => "time-block",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Condition => "Condition",
+            Self::Tlx => "NASA-TLX",
+            Self::Sleepiness => "Sleepiness",
+            Self::TimeBlock => "Time block",
+        }
+    }
+
+    /// What this strategy calls a label.
+    pub fn class_name(self, label: Label) -> &'static str {
+        match (self, label) {
+            (Self::Condition | Self::Tlx, Label::Rest) => "rest",
+            (Self::Condition | Self::Tlx, Label::Load) => "load",
+            (Self::Sleepiness | Self::TimeBlock, Label::Rest) => "rested",
+            (Self::Sleepiness | Self::TimeBlock, Label::Load) => "fatigued",
+        }
+    }
+
+    /// The form that it reads, if it labels by ratings.
+    pub fn instrument(self) -> Option<Instrument> {
+        match self {
+            Self::Tlx => Some(Instrument::Tlx),
+            Self::Sleepiness => Some(Instrument::Sleepiness),
+            Self::Condition | Self::TimeBlock => None,
+        }
+    }
+}
+
+/// The chosen strategy, with the settings of all of them.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Labelling {
+    pub strategy: Strategy,
+    pub rest: Vec<String>,
+    pub load: Vec<String>,
+    /// The share of a session's windows at each end that time blocks label.
+    pub time_block_share: f64,
+    /// A workload of this or more is load.
+    pub workload_cut: f64,
+    /// In place of the fixed cut, a workload above the person's own median is load.
+    pub cut_at_median: bool,
+    /// A sleepiness of this or more is fatigued.
+    pub sleepiness_cut: u8,
+}
+
+impl Default for Labelling {
+    fn default() -> Self {
+        Self {
+            strategy: Strategy::default(),
+            rest: Vec::new(),
+            load: Vec::new(),
+            time_block_share: 0.33,
+            workload_cut: 60.0,
+            cut_at_median: false,
+            sleepiness_cut: 7,
+        }
+    }
+}
+
+impl Labelling {
+    pub(crate) fn check(&self) -> Result<()> {
+        require!(
+            self.time_block_share > 0.0 && self.time_block_share <= 0.5,
+            "A time block's share must be above 0 and at most 0.5."
+        );
+        require!((0.0..=100.0).contains(&self.workload_cut), "The workload cut must lie from 0 to 100.");
+        require!((2..=9).contains(&self.sleepiness_cut), "The sleepiness cut must lie from 2 to 9.");
+        Ok(())
+    }
+
+    /// One label, or none, for each window of `recording`. `person` is all of that person's sessions.
+    pub fn label(&self, recording: &Recording, windows: &[Window], person: &[Session]) -> Vec<Option<Label>> {
+        let blocks = &recording.marks.blocks;
+        let analysed = |window: &Window| blocks[window.block].kind.is_analysed();
+        let by = |rule: &mut dyn FnMut(&Window) -> Option<Label>| -> Vec<Option<Label>> {
+            windows.iter().map(|window| if analysed(window) { rule(window) } else { None }).collect()
+        };
+        match self.strategy {
+            Strategy::Condition => {
+                let labels: Vec<_> =
+                    blocks.iter().map(|block| self.of_condition(block.condition.as_deref()?)).collect();
+                by(&mut |window| labels[window.block])
+            }
+            Strategy::TimeBlock => {
+                let count = windows.iter().filter(|window| analysed(window)).count();
+                let at_each_end = (count as f64 * self.time_block_share + 1e-9) as usize;
+                let mut places = 0..;
+                by(&mut |_| match places.next()? {
+                    place if place < at_each_end => Some(Label::Rest),
+                    place => (place >= count - at_each_end).then_some(Label::Load),
+                })
+            }
+            Strategy::Tlx | Strategy::Sleepiness => {
+                let spans = self.rated_spans(recording, person);
+                by(&mut |window| {
+                    let (start_us, end_us) = window.span_us(&recording.keys);
+                    let span = spans.get(spans.partition_point(|span| span.end_us < end_us))?;
+                    (span.start_us <= start_us).then_some(span.label)
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! Numeric learners on `ndarray` views, one to a file.
+//!
+//! A learner does not know what a column means. Its rows are finite and standardised, a higher score
+//! is more anomalous, and the same seed gives the same model on any number of threads.
+
+mod distance;
+mod first_column;
+mod forest;
+mod kernel;
+mod kmeans;
+mod lof;
+mod logistic;
+mod neighbours;
+mod packed;
+mod scaler;
+mod svm;
+mod svm_solver;
+
+use std::collections::BTreeMap;
+
+use ndarray::ArrayView2;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Progress, Result};
+pub use distance::{Mahalanobis, NearestMahalanobis, OutlierCount, ScaledManhattan};
+pub use first_column::FirstColumn;
+pub use forest::IsolationForest;
+pub use kmeans::NearestCentre;
+pub use lof::LocalOutlierFactor;
+pub use logistic::Logistic;
+pub use scaler::Scaler;
+pub use svm::OneClassSvm;
+
+/// A number that the analyst may change.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Setting {
+    pub name: &'static str,
+    pub meaning: &'static str,
+    pub default: f64,
+    pub least: f64,
+    pub most: f64,
+    pub whole: bool,
+}
+
+/// Values by [`Setting::name`]. A setting that is absent has its default.
+pub type Tuning = BTreeMap<String, f64>;
+
+impl Setting {
+    pub fn value(&self, tuning: &Tuning) -> f64 {
+        tuning.get(self.name).copied().unwrap_or(self.default)
+    }
+}
+
+/// What a learner is fitted on: at least two rows of at least one column.
+#[derive(Clone, Copy)]
+pub struct Training<'a> {
+    pub rows: ArrayView2<'a, f64>,
+    /// Which rows are of the class to detect. All false unless the learner is supervised.
+    pub positive: &'a [bool],
+    pub tuning: &'a Tuning,
+    pub seed: u64,
+    pub progress: &'a Progress,
+}
+
+pub trait Learner: Serialize + DeserializeOwned + Send + Sync + 'static {
+    const SETTINGS: &'static [Setting] = &[];
+    /// Whether it learns from both classes, and not from normal rows alone.
+    const SUPERVISED: bool = false;
+    /// Whether training can change the order of its scores.
+    const RANKS_BY_TRAINING: bool = true;
+
+    fn fit(training: Training<'_>) -> Result<Self>;
+
+    /// Writes one score for each row. A row's score depends on that row alone.
+    fn score(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]);
+}
+
+/// The rows one after another, in the single precision that the vector loops use.
+fn single_precision(rows: ArrayView2<'_, f64>) -> Vec<f32> {
+    rows.iter().map(|&value| value as f32).collect()
+}

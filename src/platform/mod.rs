@@ -1,0 +1,37 @@
+//! What differs between operating systems: the clock, and where keys can be heard.
+
+mod clock;
+
+use sha2::{Digest, Sha256};
+
+pub use clock::{clock_step_ns, now_us};
+
+/// Why typing in other programs cannot be heard here, with what to do about it.
+pub fn hook_obstacle() -> Option<&'static str> {
+    let set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
+    if cfg!(any(windows, target_os = "macos")) {
+        None
+    } else if set("WAYLAND_DISPLAY") || std::env::var("XDG_SESSION_TYPE").is_ok_and(|kind| kind == "wayland") {
+        Some(
+            "Wayland does not let a program hear keys typed in other windows. Log in to an X11 (Xorg) session, or record in keylab's own window.",
+        )
+    } else if !set("DISPLAY") {
+        Some("There is no display to hear keys on. Run keylab inside a desktop session.")
+    } else {
+        None
+    }
+}
+
+/// What to try when the hook runs but hears nothing.
+pub const SILENCE_ADVICE: &str = if cfg!(target_os = "macos") {
+    "Allow keylab, or the terminal that started it, under System Settings, Privacy & Security, in both Input Monitoring and Accessibility. Then start it again."
+} else if cfg!(windows) {
+    "Check that security software allows keyboard hooks. Programs run as administrator cannot be heard."
+} else {
+    "Check that you type on the same X display that keylab runs on."
+};
+
+/// Tells this computer from others that share a project, without giving its name away.
+pub fn station() -> String {
+    crate::words::hex(&Sha256::digest(gethostname::gethostname().as_encoded_bytes())[..6])
+}

@@ -1,0 +1,49 @@
+//! How long work reports where it is, and learns that it should stop.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::{Error, Result};
+
+/// A handle shared by the worker and whoever watches it. Clones see the same state.
+#[derive(Clone, Debug, Default)]
+pub struct Progress(Arc<Shared>);
+
+#[derive(Debug, Default)]
+struct Shared {
+    cancelled: AtomicBool,
+    done: AtomicUsize,
+    total: AtomicUsize,
+    stage: Mutex<&'static str>,
+}
+
+impl Progress {
+    pub fn begin(&self, stage: &'static str, steps: usize) {
+        *self.0.stage.lock().unwrap_or_else(PoisonError::into_inner) = stage;
+        self.0.done.store(0, Relaxed);
+        self.0.total.store(steps, Relaxed);
+    }
+
+    /// Counts one finished step, and fails if the work was cancelled.
+    pub fn step(&self) -> Result<()> {
+        self.0.done.fetch_add(1, Relaxed);
+        self.check()
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.0.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    pub fn cancel(&self) {
+        self.0.cancelled.store(true, Relaxed);
+    }
+
+    pub fn stage(&self) -> &'static str {
+        *self.0.stage.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The finished share of the current stage, from 0 to 1.
+    pub fn fraction(&self) -> f32 {
+        (self.0.done.load(Relaxed) as f32 / self.0.total.load(Relaxed).max(1) as f32).min(1.0)
+    }
+}

@@ -1,0 +1,226 @@
+//! keylab's own event table, with one row for each press:
+//! `participant, session, block, condition, press_ms, release_ms, key_class`.
+
+use std::collections::HashMap;
+
+use polars::prelude::*;
+use rayon::prelude::*;
+
+use super::Imported;
+use super::arrange::{Press, Tag, Trouble, arrange};
+use crate::Result;
+use crate::error::{refusal, require};
+use crate::store::Table;
+use crate::store::table_writer::from_spreadsheet_text;
+use crate::timing::{BlockKind, KeyClass, Keystroke, Micros, ParticipantId, Session, millis};
+use crate::words::{count, list};
+
+/// Each unit that a header may name, in microseconds.
+const UNITS: [(&str, f64); 3] = [("ms", 1e3), ("s", 1e6), ("us", 1.0)];
+/// Beyond this a float no longer holds every microsecond.
+const LARGEST_TIME_US: f64 = (1_u64 << 53) as f64;
+const LONGEST_NAME_BYTES: usize = 80;
+
+struct TextColumn(Option<StringChunked>);
+
+impl TextColumn {
+    fn find(table: &Table, name: &str) -> Result<Self> {
+        Ok(Self(table.find(&[name])?.map(|column| table.text(column)).transpose()?))
+    }
+
+    fn cell(&self, row: usize) -> &str {
+        from_spreadsheet_text(self.0.as_ref().and_then(|cells| cells.get(row)).unwrap_or_default().trim())
+    }
+
+    /// R writes a missing name as NA.
+    fn name(&self, row: usize) -> Option<&str> {
+        Some(self.cell(row)).filter(|cell| !matches!(*cell, "" | "NA"))
+    }
+
+    fn flag(&self, row: usize) -> bool {
+        self.0.is_some() && ["1", "1.0", "true", "yes"].iter().any(|word| word.eq_ignore_ascii_case(self.cell(row)))
+    }
+}
+
+/// The column of times with this stem, and its unit.
+fn time_column(table: &Table, stem: &str) -> Result<Option<(usize, f64)>> {
+    let found =
+        UNITS.iter().map(|(unit, scale)| Ok(table.find(&[&format!("{stem}_{unit}")])?.map(|column| (column, *scale))));
+    found.filter_map(Result::transpose).next().transpose()
+}
+
+struct Draft {
+    participant: ParticipantId,
+    name: String,
+    simulated: bool,
+    presses: Vec<Press>,
+    tags: Vec<Tag>,
+    tag_places: HashMap<(Option<String>, Option<String>), usize>,
+}
+
+pub fn read(table: &Table) -> Result<Imported> {
+    let file = table.path().display();
+    let missing = |column: &str| {
+        refusal!(
+            "{file} has no `{column}` column. An event table needs `participant` and `press_ms`, and may have `session`, `block`, `condition`, `release_ms` and `key_class`."
+        )
+    };
+    let press = time_column(table, "press")?.ok_or_else(|| missing("press_ms"))?;
+    let release = time_column(table, "release")?;
+    let [participants, sessions, blocks, conditions, classes, gaps, simulated] =
+        ["participant", "session", "block", "condition", "key_class", "after_gap", "simulated"]
+            .map(|name| TextColumn::find(table, name));
+    let (participants, sessions, blocks, conditions, classes, gaps, simulated) =
+        (participants?, sessions?, blocks?, conditions?, classes?, gaps?, simulated?);
+    if participants.0.is_none() {
+        return Err(missing("participant"));
+    }
+    require!(table.rows() > 0, "{file} has a header and no rows. Check that it is the right file.");
+    let times =
+        table.numbers(&[Some(press), release].into_iter().flatten().map(|(column, _)| column).collect::<Vec<_>>())?;
+    let micros = |value: f64, scale: f64, row: usize| {
+        require!(
+            (value * scale).abs() < LARGEST_TIME_US,
+            "{} has a time too large for its unit. Check the unit in the header.",
+            table.place(row)
+        );
+        Ok((value * scale).round() as Micros)
+    };
+
+    let mut drafts: Vec<Draft> = Vec::new();
+    let mut draft_places: HashMap<(ParticipantId, String), usize> = HashMap::new();
+    let (mut current, mut early_releases) = (None, 0);
+    for row in 0..table.rows() {
+        let names = (participants.cell(row), sessions.name(row).unwrap_or("1"), blocks.name(row), conditions.name(row));
+        // Most rows repeat the names of the row before.
+        let (draft, tag) = match current {
+            Some((known, places)) if known == names => places,
+            _ => {
+                let participant: ParticipantId =
+                    names.0.parse().map_err(|error| refusal!("{}: {error}", table.place(row)))?;
+                require!(
+                    names.1.len() <= LONGEST_NAME_BYTES,
+                    "{} has a session name of over {LONGEST_NAME_BYTES} bytes. Shorten it.",
+                    table.place(row)
+                );
+                let draft = *draft_places.entry((participant.clone(), names.1.to_lowercase())).or_insert_with(|| {
+                    drafts.push(Draft {
+                        participant,
+                        name: names.1.to_owned(),
+                        simulated: false,
+                        presses: Vec::new(),
+                        tags: Vec::new(),
+                        tag_places: HashMap::new(),
+                    });
+                    drafts.len() - 1
+                });
+                let Draft { tags, tag_places, .. } = &mut drafts[draft];
+                let tag = *tag_places
+                    .entry((names.2.map(str::to_lowercase), names.3.map(str::to_lowercase)))
+                    .or_insert_with(|| {
+                        tags.push((names.2.map(str::to_owned), names.3.map(str::to_owned)));
+                        tags.len() - 1
+                    });
+                current.insert((names, (draft, tag))).1
+            }
+        };
+        require!(!times[0][row].is_nan(), "{} has no press time. Fill it in, or remove the row.", table.place(row));
+        let press_us = micros(times[0][row], press.1, row)?;
+        let release_us = release
+            .filter(|_| !times[1][row].is_nan())
+            .map(|(_, scale)| micros(times[1][row], scale, row))
+            .transpose()?;
+        early_releases += usize::from(release_us.is_some_and(|release_us| release_us < press_us));
+        // The cell is not quoted, as it might be the key that was typed.
+        let unknown_class = || {
+            refusal!(
+                "{} has a `key_class` that is none of {}. Correct it, or remove the column.",
+                table.place(row),
+                list(KeyClass::ALL.map(KeyClass::name))
+            )
+        };
+        let class = classes.name(row).map(|name| KeyClass::from_name(name).ok_or_else(unknown_class)).transpose()?;
+        let key = Keystroke {
+            press_us,
+            release_us: release_us.filter(|&release_us| release_us >= press_us),
+            class,
+            common_pair: None,
+        };
+        drafts[draft].presses.push(Press { key, tag, after_gap: gaps.flag(row), row });
+        drafts[draft].simulated |= simulated.flag(row);
+    }
+
+    let arranged: Vec<_> = drafts.into_par_iter().map(|draft| finish(draft, table)).collect();
+    let (sessions, own_clocks): (Vec<_>, Vec<bool>) =
+        arranged.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
+    let own_clocks = own_clocks.into_iter().filter(|&own| own).count();
+    let notes = [
+        (early_releases > 0).then(|| {
+            format!("Left out {} that came before the press. The presses were kept.", count(early_releases, "release"))
+        }),
+        (own_clocks > 0).then(|| {
+            format!(
+                "In {}, time starts again in each block. The blocks were laid end to end.",
+                count(own_clocks, "session")
+            )
+        }),
+    ];
+    Ok(Imported { sessions, notes: notes.into_iter().flatten().collect() })
+}
+
+fn finish(
+    Draft { participant, name, simulated, presses, tags, .. }: Draft,
+    table: &Table,
+) -> Result<((Session, bool), bool)> {
+    let (recording, own_clocks) = arrange(presses, &tags).map_err(|trouble| match trouble {
+        Trouble::ClockRestarts { row } => refusal!(
+            "{} goes back in time and overlaps the rows before it. If it starts another recording, give it its own `session` or `block`. If rows were repeated, remove them.",
+            table.place(row)
+        ),
+        Trouble::AbsurdSpeed { median_ms } => refusal!(
+            "In {}, {participant} would type a key every {median_ms} ms, which is no typing speed. If the times are in another unit, name the columns `press_s` or `press_us`, and likewise the release.",
+            table.path().display()
+        ),
+    })?;
+    Ok(((Session { participant, name, resumed: false, recording }, simulated), own_clocks))
+}
+
+/// Columns beyond the usual seven, written only for projects that need them.
+#[derive(Clone, Copy, Debug)]
+pub struct ExtraColumns {
+    pub after_gap: bool,
+    pub simulated: bool,
+}
+
+/// One session as rows that [`read`] takes back.
+pub fn to_frame(session: &Session, simulated: bool, extra: ExtraColumns) -> PolarsResult<DataFrame> {
+    let (keys, marks) = (&session.recording.keys, &session.recording.marks);
+    let conditions: Vec<Option<String>> = marks
+        .blocks
+        .iter()
+        .map(|block| match (&block.condition, block.kind) {
+            // Under its own name, a false start would be analysed with the attempt that replaced it.
+            (Some(condition), BlockKind::Repeated) => Some(format!("{condition} (repeated)")),
+            (condition, _) => condition.clone(),
+        })
+        .collect();
+    let block_of_key =
+        || marks.blocks.iter().enumerate().flat_map(|(index, block)| block.keys.clone().map(move |_| index));
+    let mut frame = df![
+        "participant" => vec![session.participant.as_str(); keys.len()],
+        "session" => vec![session.name.as_str(); keys.len()],
+        "block" => block_of_key().map(|block| Some(marks.blocks[block].name.as_str()).filter(|name| !name.is_empty())).collect::<Vec<_>>(),
+        "condition" => block_of_key().map(|block| conditions[block].as_deref()).collect::<Vec<_>>(),
+        "press_ms" => keys.iter().map(|key| millis(key.press_us)).collect::<Vec<_>>(),
+        "release_ms" => keys.iter().map(|key| key.release_us.map(millis)).collect::<Vec<_>>(),
+        "key_class" => keys.iter().map(|key| key.class.map(KeyClass::name)).collect::<Vec<_>>(),
+    ]?;
+    if extra.after_gap {
+        let after_gap = |key: usize| key > 0 && marks.has_gap_between(keys[key - 1].press_us, keys[key].press_us);
+        frame.with_column(Column::new("after_gap".into(), (0..keys.len()).map(after_gap).collect::<Vec<_>>()))?;
+    }
+    if extra.simulated {
+        frame.with_column(Column::new("simulated".into(), vec![simulated; keys.len()]))?;
+    }
+    Ok(frame)
+}

@@ -1,0 +1,34 @@
+//! Projects on disk: RON, Parquet, the journal, and one file for each foreign format.
+//!
+//! It knows no window. Invariant: a file is either appended to or replaced whole, so a crash at any
+//! moment leaves a project that opens.
+
+mod analysis;
+mod catalogue;
+mod delimited;
+mod files;
+pub mod formats;
+mod journal;
+mod keys;
+mod numbers;
+mod participant;
+mod project;
+mod protocols;
+mod recent;
+mod session;
+mod table;
+mod table_writer;
+mod transaction;
+
+pub use analysis::{Analysis, AnalysisRecord};
+pub use catalogue::{Catalogue, SessionEntry};
+pub use journal::{Journal, JournalRecord, replay};
+pub use keys::press_digest;
+pub use participant::Participant;
+pub use project::{FieldKit, Project, ProjectSettings};
+pub use protocols::ProtocolFile;
+pub use recent::Recent;
+pub use session::{Origin, RunRecord, SessionFile, SessionHeader};
+pub use table::Table;
+pub use table_writer::TableFormat;
+pub use transaction::Transaction;

@@ -1,0 +1,49 @@
+//! Keystrokes, blocks, gaps and what a participant reported.
+//!
+//! Invariant: no type here has a field that could hold which key was pressed.
+
+mod entry;
+mod intervals;
+mod keystroke;
+mod marks;
+mod participant;
+mod rating;
+
+pub use entry::Entry;
+pub use intervals::{IntervalRule, Intervals, Stretch};
+pub use keystroke::{KeyClass, Keystroke, Privacy};
+pub use marks::{
+    Answer, AnswerKind, Block, BlockKind, Gap, GapCause, KeySource, Marks, Note, Response, StepEnd, StepMark, Totals,
+};
+pub use participant::ParticipantId;
+pub use rating::{Instrument, Outcome, Prompt, Rating, Tlx};
+
+/// A time or a duration in microseconds.
+pub type Micros = i64;
+
+pub const SECOND: Micros = 1_000_000;
+
+pub fn seconds(time_us: Micros) -> f64 {
+    time_us as f64 / 1e6
+}
+
+pub fn millis(time_us: Micros) -> f64 {
+    time_us as f64 / 1e3
+}
+
+/// Everything captured in one sitting. Keys are in press order, and each lies in exactly one block.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Recording {
+    pub keys: Vec<Keystroke>,
+    pub marks: Marks,
+}
+
+/// A recording, with the facts about it that an analysis needs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Session {
+    pub participant: ParticipantId,
+    pub name: String,
+    /// It resumes the participant's previous session, whose calibration therefore still holds.
+    pub resumed: bool,
+    pub recording: Recording,
+}

@@ -1,0 +1,71 @@
+//! Small pieces of the sentences that keylab shows.
+
+/// "1 key", "1,204 keys".
+pub fn count(number: usize, noun: &str) -> String {
+    match (number, noun) {
+        (1, _) => format!("1 {noun}"),
+        (_, "person") => format!("{} people", grouped(number)),
+        (_, "press") => format!("{} presses", grouped(number)),
+        (_, "analysis") => format!("{} analyses", grouped(number)),
+        _ => format!("{} {noun}s", grouped(number)),
+    }
+}
+
+/// "1,204".
+pub fn grouped(number: usize) -> String {
+    if number < 1000 { number.to_string() } else { format!("{},{:03}", grouped(number / 1000), number % 1000) }
+}
+
+/// "a, b and c", cut short after a dozen.
+pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
+    const MOST: usize = 12;
+    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    if items.len() > MOST {
+        let more = items.split_off(MOST - 1).len();
+        items.push(format!("{} more", grouped(more)));
+    }
+    match items.split_last() {
+        Some((last, [])) => last.clone(),
+        Some((last, others)) => format!("{} and {last}", others.join(", ")),
+        None => "none".to_owned(),
+    }
+}
+
+/// " Did you mean `svm`?" when a choice is spelled much like `given`, else nothing.
+pub fn did_you_mean<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>) -> String {
+    let likeness = |choice: &str| strsim::jaro_winkler(&given.to_lowercase(), &choice.to_lowercase());
+    let nearest = choices.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)));
+    nearest
+        .filter(|choice| likeness(choice) > 0.8)
+        .map(|choice| format!(" Did you mean `{choice}`?"))
+        .unwrap_or_default()
+}
+
+/// "m:ss", or "h:mm:ss" from an hour up.
+pub fn clock(seconds: f64) -> String {
+    let whole = seconds.abs() as u64;
+    let sign = if seconds <= -1.0 { "−" } else { "" };
+    match whole / 3600 {
+        0 => format!("{sign}{}:{:02}", whole / 60, whole % 60),
+        hours => format!("{sign}{hours}:{:02}:{:02}", whole / 60 % 60, whole % 60),
+    }
+}
+
+/// A statistic to the given number of decimals, or a dash where it is undefined.
+pub fn figure(value: Option<f64>, decimals: usize) -> String {
+    value.filter(|value| value.is_finite()).map_or_else(|| "–".to_owned(), |value| format!("{value:.decimals$}"))
+}
+
+/// Whether two names differ in letter case at most.
+pub fn same_name(a: &str, b: &str) -> bool {
+    a == b || a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// "0.81 to 0.93", or a dash where there is no interval.
+pub fn interval(low: Option<f64>, high: Option<f64>, decimals: usize) -> String {
+    low.zip(high).map_or_else(|| figure(None, decimals), |(low, high)| format!("{low:.decimals$} to {high:.decimals$}"))
+}

@@ -1,0 +1,83 @@
+//! Writing a project's events or features as one table.
+
+use std::path::Path;
+
+use polars::prelude::{DataFrame, PolarsResult};
+use rayon::prelude::*;
+
+use crate::error::{refusal, require};
+use crate::features::{FeatureSet, Track, Windowing};
+use crate::store::formats::event_table::{self, ExtraColumns};
+use crate::store::formats::feature_table;
+use crate::store::{Catalogue, SessionEntry, TableFormat};
+use crate::timing::Session;
+use crate::words::count;
+use crate::{Progress, Result};
+
+const SESSIONS_AT_ONCE: usize = 16;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Written {
+    pub rows: usize,
+    pub notes: Vec<String>,
+}
+
+/// One event table that `import` reads back.
+pub fn export_events(catalogue: &Catalogue, format: TableFormat, path: &Path, progress: &Progress) -> Result<Written> {
+    let extra = ExtraColumns {
+        after_gap: catalogue.study_sessions().any(|entry| !entry.file.marks.gaps.is_empty()),
+        simulated: catalogue.study_sessions().any(|entry| entry.file.header.is_simulated()),
+    };
+    let written = write(catalogue, format, path, progress, |entry, session| {
+        event_table::to_frame(session, entry.file.header.is_simulated(), extra)
+    })?;
+    require!(written.rows > 0, "The project has no keys to export. Record, import or simulate some first.");
+    Ok(written)
+}
+
+pub fn export_features(
+    catalogue: &Catalogue,
+    set: FeatureSet,
+    windowing: Windowing,
+    path: &Path,
+    progress: &Progress,
+) -> Result<Written> {
+    windowing.check()?;
+    require!(
+        !set.needs_classes() || catalogue.study_sessions().any(|entry| entry.file.has_classes),
+        "The {} features need key classes, and no session has them. Use the rhythm features, or opt in to classes before recording.",
+        set.name()
+    );
+    let describe = |_: &SessionEntry, session: &Session| {
+        feature_table::to_frame(session, set, &Track::of(&session.recording, set, windowing))
+    };
+    let written = write(catalogue, TableFormat::of(path)?, path, progress, describe)?;
+    require!(
+        written.rows > 0,
+        "No block has {} intervals, so there is no window. Add longer typing, or use a smaller --window.",
+        windowing.size
+    );
+    Ok(written)
+}
+
+fn write(
+    catalogue: &Catalogue,
+    format: TableFormat,
+    path: &Path,
+    progress: &Progress,
+    to_frame: impl Fn(&SessionEntry, &Session) -> PolarsResult<DataFrame> + Sync,
+) -> Result<Written> {
+    let entries: Vec<&SessionEntry> = catalogue.study_sessions().collect();
+    progress.begin("Writing", entries.len());
+    let mut notes = Vec::new();
+    let simulated = entries.iter().filter(|entry| entry.file.header.is_simulated()).count();
+    notes.extend((simulated > 0).then(|| format!("Simulated data: {}.", count(simulated, "session"))));
+    let load = |entry: &&SessionEntry| entry.load().map(|session| to_frame(entry, &session));
+    let loaded = entries.chunks(SESSIONS_AT_ONCE).flat_map(|entries| entries.par_iter().map(load).collect::<Vec<_>>());
+    let readable = loaded
+        .filter_map(|frame| frame.inspect_err(|error| notes.push(format!("A session was skipped. {error}"))).ok());
+    let frames = readable
+        .map(|frame| progress.step().and(frame.map_err(|error| refusal!("The table could not be built: {error}."))));
+    let rows = format.write(path, frames.filter(|frame| frame.as_ref().map_or(true, |frame| frame.height() > 0)))?;
+    Ok(Written { rows, notes })
+}
