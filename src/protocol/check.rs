@@ -24,7 +24,8 @@ pub struct Mistake {
 impl fmt::Display for Mistake {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.line, self.step) {
-            (Some(line), _) => write!(formatter, "Line {line}: {}", self.cause),
+            (Some(line), Some(step)) => write!(formatter, "Line {line}, step {}: {}", step + 1, self.cause),
+            (Some(line), None) => write!(formatter, "Line {line}: {}", self.cause),
             (None, Some(step)) => write!(formatter, "Step {}: {}", step + 1, self.cause),
             (None, None) => formatter.write_str(&self.cause),
         }

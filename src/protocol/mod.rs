@@ -109,11 +109,6 @@ impl Protocol {
         self.steps.iter().filter_map(|step| step.typing()?.subtraction)
     }
 
-    /// The time that its timed steps take together.
-    pub fn timed_seconds(&self) -> u64 {
-        self.steps.iter().filter_map(Step::seconds).map(u64::from).sum()
-    }
-
     /// The same study with every wait cut short.
     pub fn for_rehearsal(&self) -> Self {
         Self { steps: self.steps.iter().map(Step::shortened).collect(), ..self.clone() }

@@ -3,7 +3,7 @@
 use crate::timing::{AnswerKind, GapCause, Instrument, Keystroke, Micros, Note, Rating, Totals};
 
 /// All that a front end needs to draw a run.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     /// Changes whenever the page does. An answer names it, so that a late one cannot reach the next page.
     pub serial: u64,
@@ -77,7 +77,7 @@ pub enum Input {
         elsewhere: bool,
     },
 
-    /// Leaves a page of text. On the consent page it means agreement.
+    /// Leaves a page of text, or everyday typing. On the consent page it means agreement.
     Continue,
     Decline,
     /// One for each question, where it was answered.

@@ -88,6 +88,11 @@ impl Run {
         std::mem::take(&mut self.entries)
     }
 
+    /// The steps in this participant's order.
+    pub fn plan(&self) -> &[Step] {
+        &self.plan
+    }
+
     pub fn view(&self) -> View {
         let task = match &self.phase {
             Phase::Reading(task) => task.as_ref(),
@@ -251,6 +256,10 @@ impl Run {
                 }
                 _ => {}
             },
+            (Input::Continue, Phase::Everyday(_)) => {
+                self.paused = false;
+                self.end_step(StepEnd::Completed);
+            }
             (Input::Decline, _) if matches!(self.plan[self.step], Step::Consent { .. }) => {
                 self.end_step(StepEnd::Declined)
             }

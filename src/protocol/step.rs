@@ -144,6 +144,17 @@ impl Step {
         }
     }
 
+    /// Its title, with the condition or name that tells it from its kind.
+    pub fn summary(&self) -> String {
+        match (self, self.block()) {
+            (Self::Part { name }, _) => format!("Part: {name}"),
+            (_, Some((kind, condition))) if kind.is_analysed() && !condition.is_empty() => {
+                format!("{}: {condition}", self.title())
+            }
+            _ => self.title().to_owned(),
+        }
+    }
+
     /// Its settings, if it is typed in keylab's own window.
     pub fn typing(&self) -> Option<&Typing> {
         match self {

@@ -1,6 +1,7 @@
 //! Every fixed text that a participant sees, so that a protocol can replace it.
 
-use super::Protocol;
+use super::{Protocol, Step};
+use crate::timing::Privacy;
 
 macro_rules! phrases {
     ($($variant:ident $key:literal $english:literal;)*) => {
@@ -89,6 +90,9 @@ phrases! {
     PutOff "put_off" "Ask me in a minute";
     SkipForm "skip_form" "Skip";
 
+    UnlockKeyboard "unlock_keyboard" "Answer with the mouse, or press F8 first to use the keyboard.";
+
+    SleepinessHelp "sleepiness_help" "Click a line, or type its number and press Enter.";
     SleepinessTitle "sleepiness_title" "How sleepy have you felt in the last few minutes?";
     Sleepiness1 "sleepiness_1" "Extremely alert";
     Sleepiness2 "sleepiness_2" "Very alert";
@@ -150,6 +154,23 @@ impl Phrase {
 }
 
 impl Protocol {
+    /// The consent page's list: exactly what this protocol records at this level.
+    pub fn what_is_kept(&self, privacy: Privacy) -> Vec<Phrase> {
+        let asks = |step: &Step| match step {
+            Step::Everyday(everyday) => !everyday.forms.is_empty(),
+            _ => matches!(step, Step::Questionnaire { .. } | Step::Tlx | Step::Sleepiness),
+        };
+        let kept = [
+            (true, Phrase::KeptPressTimes),
+            (privacy.keeps_holds(), Phrase::KeptHolds),
+            (privacy >= Privacy::CommonPairs, Phrase::KeptPairs),
+            (self.needs_hook(), Phrase::KeptElsewhere),
+            (self.steps.iter().any(Step::shows_passages), Phrase::KeptCopyError),
+            (self.steps.iter().any(asks) || self.subtractions().next().is_some(), Phrase::KeptAnswers),
+        ];
+        kept.into_iter().filter_map(|(is_kept, phrase)| is_kept.then_some(phrase)).collect()
+    }
+
     pub fn say(&self, phrase: Phrase) -> &str {
         self.wording.get(phrase.key()).map_or(phrase.english(), String::as_str)
     }

@@ -4,9 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::Project;
-use super::files::{file_name, read_text, safe_name, visible_entries, write_atomically};
+use super::files::{file_name, read_text, safe_name, unused_name, visible_entries, write_atomically};
 use crate::Result;
-use crate::error::{FileContext, refusal};
+use crate::error::{FileContext, refusal, require};
 use crate::protocol::{Mistake, Protocol};
 use crate::words::{did_you_mean, list, same_name};
 
@@ -95,20 +95,26 @@ impl Project {
         }
     }
 
-    /// Saves over `path`, or else as a new file that replaces no other protocol.
-    pub fn save_protocol(&self, protocol: &Protocol, path: Option<&Path>) -> Result<PathBuf> {
+    /// Saves a new file, with a number added to the name if the project has a protocol of that name.
+    pub fn add_protocol(&self, protocol: &Protocol) -> Result<PathBuf> {
+        let files = self.protocols()?;
+        let path = |name: &str| self.protocols_folder().join(format!("{}.ron", safe_name(name)));
+        let is_taken =
+            |name: &str| path(name).exists() || files.iter().any(|file| file.path.is_some() && file.is_called(name));
+        let name = unused_name(protocol.name.trim(), is_taken);
+        let path = path(&name);
+        self.save_protocol(&Protocol { name, ..protocol.clone() }, &path).map(|()| path)
+    }
+
+    pub fn save_protocol(&self, protocol: &Protocol, path: &Path) -> Result<()> {
         let name = protocol.name.trim();
-        let new_path = self.protocols_folder().join(format!("{}.ron", safe_name(name)));
-        let clash = self
-            .protocols()?
-            .into_iter()
-            .any(|file| file.path.is_some() && file.path.as_deref() != path && file.is_called(name));
-        if name.is_empty() || clash || (path.is_none() && new_path.exists()) {
-            return Err(refusal!("Give the protocol a name that no other in this project has."));
-        }
-        let path = path.map_or(new_path, Path::to_owned);
-        write_atomically(&path, protocol.to_ron().as_bytes())?;
-        Ok(path)
+        let clashes =
+            |file: &ProtocolFile| file.path.as_ref().is_some_and(|other| other != path) && file.is_called(name);
+        require!(
+            !name.is_empty() && !self.protocols()?.iter().any(clashes),
+            "Give the protocol a name that no other in this project has."
+        );
+        write_atomically(path, protocol.to_ron().as_bytes())
     }
 
     pub fn remove_protocol(&self, path: &Path) -> Result<()> {

@@ -25,6 +25,20 @@ pub struct Marks {
 }
 
 impl Marks {
+    pub fn answers_in(&self, block: &Block) -> impl Iterator<Item = &Answer> {
+        let span_us = block.start_us..=block.end_us;
+        self.answers.iter().filter(move |answer| span_us.contains(&answer.at_us))
+    }
+
+    /// The block's answers, scored one by one or entered as totals.
+    pub fn answer_totals(&self, block: &Block) -> Option<Totals> {
+        let count = |correct: bool| self.answers_in(block).filter(|answer| answer.correct == correct).count() as u32;
+        block
+            .totals
+            .or(Some(Totals { correct: count(true), wrong: count(false) })
+                .filter(|totals| *totals != Totals::default()))
+    }
+
     pub fn has_gap_between(&self, from_us: Micros, to_us: Micros) -> bool {
         self.gaps.get(self.gaps.partition_point(|gap| gap.end_us <= from_us)).is_some_and(|gap| gap.start_us < to_us)
     }
@@ -106,6 +120,20 @@ pub enum GapCause {
     Erased,
     /// Part of the journal could not be read.
     Damage,
+}
+
+impl GapCause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Prompt => "prompt",
+            Self::Pause => "pause",
+            Self::LostFocus => "lost focus",
+            Self::Sleep => "sleep",
+            Self::NoCapture => "no capture",
+            Self::Erased => "erased",
+            Self::Damage => "damaged journal",
+        }
+    }
 }
 
 /// One answer in serial subtraction, or to the prompt that matches it in a baseline step.

@@ -1,8 +1,24 @@
-pub enum Launch {
-    Welcome,
-    Project(crate::store::Project),
-    Run { project: crate::store::Project, plan: Box<crate::workflow::RunPlan>, duration: Option<std::time::Duration> },
-}
-pub fn run(_: Launch) -> crate::Result<()> {
-    Ok(())
-}
+//! The window.
+//!
+//! A pane draws its state and returns [`Action`]s. One update step applies them, and finished jobs
+//! come in through the same door. Nothing here computes a result, and nothing slow runs in a frame.
+
+mod action;
+mod app;
+mod dialog;
+mod icons;
+mod jobs;
+mod native;
+mod panes;
+mod participant;
+mod plots;
+mod run;
+mod shell;
+mod theme;
+mod update;
+mod widgets;
+mod workspace;
+
+use action::Action;
+pub use app::{App, Environment, Launch};
+pub use native::run;

@@ -24,7 +24,7 @@ pub fn prepare_field_kit(
         "The participant's folder must lie outside this project. Choose another place."
     );
     let mut kit = Project::create(root, study.settings.privacy)?;
-    kit.save_protocol(protocol, None)?;
+    kit.add_protocol(protocol)?;
     kit.save_participant(participant)?;
     kit.update(|settings| {
         settings.field = Some(FieldKit { participant: participant.id.clone(), protocol: protocol.name.clone() })

@@ -1,0 +1,59 @@
+//! Everything that can happen to the application.
+
+use std::path::PathBuf;
+
+use super::dialog::Dialog;
+use super::panes::Pane;
+use super::run::Screen;
+use super::widgets::Tone;
+use super::workspace::Listing;
+use crate::protocol::Protocol;
+use crate::store::{Analysis, Participant, Project};
+use crate::timing::{Micros, ParticipantId, Privacy};
+use crate::workflow::{LabelCounts, RunPlan};
+
+pub enum Action {
+    Show(Pane),
+    Ask(Dialog),
+    Tell(Tone, String),
+    OpenDemo,
+    Open(PathBuf),
+    Create(PathBuf, Privacy),
+    Import(Vec<PathBuf>),
+    ExportEvents(PathBuf),
+    SetPrivacy(Privacy),
+    Erase(ParticipantId),
+    /// Reads the project's folder again.
+    Refresh,
+    Compare,
+    CancelCompare,
+    OpenAnalysis(String),
+    CopyProtocol(Box<Protocol>),
+    RemoveProtocol(PathBuf),
+    UseProtocol(String),
+    Start(Box<RunPlan>, Screen),
+    EndRun,
+    /// Selects a person's session by its name.
+    Select(ParticipantId, String),
+    SaveRunIn(PathBuf),
+    /// Leaves a run that has been saved.
+    CloseRun,
+    PrepareKit {
+        participant: Participant,
+        protocol: Box<Protocol>,
+        folder: PathBuf,
+    },
+    EraseLatest(Micros),
+    Pack,
+    LeaveField,
+    Quit,
+
+    // What jobs bring back.
+    Several(Vec<Action>),
+    Opened(Box<(Project, Listing)>),
+    Listed(Box<Listing>),
+    Browsed(Option<PathBuf>),
+    Compared(Box<Analysis>),
+    Viewed(Box<super::plots::SessionTimeline>),
+    Counted(LabelCounts),
+}

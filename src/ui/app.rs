@@ -1,0 +1,187 @@
+//! The application's state, and its place in eframe's loop.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use eframe::egui::{self, ViewportCommand};
+
+use super::dialog::Dialog;
+use super::jobs::{JobKind, Jobs};
+use super::panes::Pane;
+use super::run::{ActiveRun, Screen};
+use super::widgets::Tone;
+use super::workspace::Workspace;
+use super::{Action, theme};
+use crate::store::{Project, Recent};
+use crate::workflow::{Devices, RunPlan};
+
+/// Edits are written once they have rested this long.
+const SAVE_AFTER_SECONDS: f64 = 0.6;
+
+/// What the window needs of the computer that it runs on.
+#[derive(Clone)]
+pub struct Environment {
+    pub devices: Devices,
+    /// Holds the demo and the list of recent projects.
+    pub home: PathBuf,
+    /// Where a new project goes unless the user says otherwise.
+    pub projects: PathBuf,
+}
+
+pub enum Launch {
+    Welcome,
+    Project(Project),
+    /// Starts a protocol at once, and quits when it is over.
+    Run {
+        project: Project,
+        plan: Box<RunPlan>,
+        duration: Option<Duration>,
+    },
+}
+
+pub struct App {
+    pub(super) context: egui::Context,
+    pub(super) environment: Environment,
+    pub(super) recent: Recent,
+    pub(super) jobs: Jobs,
+    pub(super) workspace: Option<Workspace>,
+    pub(super) pane: Pane,
+    pub(super) dialog: Option<Dialog>,
+    pub(super) notice: Option<(Tone, String)>,
+    pub(super) run: Option<ActiveRun>,
+    /// Quit as soon as no recording is left to save.
+    pub(super) quitting: bool,
+    pub(super) quit_after_run: bool,
+    run_duration: Option<Duration>,
+    edited_at: Option<f64>,
+    was_focused: bool,
+}
+
+impl App {
+    pub fn new(context: &egui::Context, environment: Environment, launch: Launch) -> Self {
+        theme::install(context);
+        let mut app = Self {
+            context: context.clone(),
+            recent: Recent::read(&environment.home),
+            environment,
+            jobs: Jobs::new(context),
+            workspace: None,
+            pane: Pane::Welcome,
+            dialog: None,
+            notice: None,
+            run: None,
+            quitting: false,
+            quit_after_run: false,
+            run_duration: None,
+            edited_at: None,
+            was_focused: true,
+        };
+        match launch {
+            Launch::Welcome => {
+                let last = app.recent.projects.first().and_then(|root| Project::open(root).ok());
+                if let Some(kit) = last.filter(|project| project.settings.field.is_some()) {
+                    app.open(move |_| Ok(kit), Vec::new());
+                }
+            }
+            Launch::Project(project) => app.open(move |_| Ok(project), Vec::new()),
+            Launch::Run { project, plan, duration } => {
+                (app.quit_after_run, app.run_duration) = (true, duration);
+                app.open(move |_| Ok(project), vec![Action::Start(plan, Screen::Shared)]);
+            }
+        }
+        app
+    }
+
+    /// Whether any background work is still under way.
+    pub fn is_busy(&self) -> bool {
+        !self.jobs.running().is_empty()
+    }
+
+    fn follow_run(&mut self) -> Vec<Action> {
+        let Some(run) = &mut self.run else { return Vec::new() };
+        let mut actions = run.follow(&self.context);
+        if let Some(left) = self.run_duration.map(|duration| duration.saturating_sub(run.elapsed())) {
+            if left.is_zero() {
+                self.run_duration = None;
+                actions.push(Action::Quit);
+            }
+            self.context.request_repaint_after(left);
+        }
+        actions
+    }
+
+    fn guard_closing(&mut self) {
+        let is_recording = self.run.as_ref().is_some_and(|run| !run.is_saved());
+        if self.context.input(|input| input.viewport().close_requested()) && is_recording {
+            self.context.send_viewport_cmd(ViewportCommand::CancelClose);
+            self.context.send_viewport_cmd(ViewportCommand::Minimized(false));
+            self.dialog = self.run.as_ref().map(ActiveRun::quit_dialog);
+        }
+        if self.quitting && !is_recording {
+            self.context.send_viewport_cmd(ViewportCommand::Close);
+        }
+    }
+
+    fn save_rested_edits(&mut self) {
+        let Some(workspace) = self.workspace.as_mut().filter(|workspace| workspace.has_edits()) else { return };
+        let now = self.context.input(|input| input.time);
+        if now - *self.edited_at.get_or_insert(now) >= SAVE_AFTER_SECONDS {
+            workspace.save_edits();
+            self.edited_at = None;
+        }
+        self.context.request_repaint_after_secs(SAVE_AFTER_SECONDS as f32);
+    }
+
+    /// Another process may have added to the project while the user was elsewhere.
+    fn refresh_on_return(&mut self) {
+        let focused = self.context.input(|input| input.focused);
+        if focused
+            && !std::mem::replace(&mut self.was_focused, focused)
+            && self.run.is_none()
+            && self.jobs.find(JobKind::List).is_none()
+        {
+            self.apply(Action::Refresh);
+        }
+        self.was_focused = focused;
+    }
+}
+
+impl eframe::App for App {
+    /// Also runs while the window is minimised, which is when a form must raise it.
+    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+        let mut actions = self.jobs.take_finished();
+        actions.extend(self.follow_run());
+        actions.into_iter().for_each(|action| self.apply(action));
+        self.guard_closing();
+    }
+
+    fn ui(&mut self, ui: &mut egui::Ui, frame: &mut eframe::Frame) {
+        let mut actions = Vec::new();
+        self.draw(ui, frame, &mut actions);
+        let dropped: Vec<PathBuf> =
+            ui.input(|input| input.raw.dropped_files.iter().map(|file| file.path().to_owned()).collect());
+        match &dropped[..] {
+            [] => {}
+            [folder] if Project::exists_at(folder) => actions.push(Action::Open(folder.clone())),
+            _ => actions.push(Action::Import(dropped)),
+        }
+        actions.into_iter().for_each(|action| self.apply(action));
+        self.refresh_on_return();
+        self.save_rested_edits();
+    }
+
+    fn raw_input_hook(&mut self, _: &egui::Context, input: &mut egui::RawInput) {
+        if let Some(run) = self.run.as_mut().filter(|_| self.dialog.is_none()) {
+            run.claim_keyboard(input);
+        }
+    }
+
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.run = None;
+        self.workspace.iter_mut().for_each(Workspace::save_edits);
+    }
+
+    fn clear_color(&self, visuals: &egui::Visuals) -> [f32; 4] {
+        visuals.panel_fill.to_normalized_gamma_f32()
+    }
+}

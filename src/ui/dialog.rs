@@ -1,0 +1,201 @@
+//! Questions that stop the window until they are answered.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use eframe::egui::{Align, Id, Key, Layout, Modal, RichText, Ui};
+
+use super::jobs::{JobKind, Jobs};
+use super::theme::strong_font;
+use super::widgets::{
+    Tone, button, clicked_if, dangerous, muted, primary, privacy_choice, remark, section, text_field,
+};
+use super::{Action, icons};
+use crate::protocol::Protocol;
+use crate::store::Participant;
+use crate::timing::Privacy;
+
+/// Without a desktop portal, the system's file dialog returns nothing at once.
+const TOO_QUICK_FOR_A_PERSON: Duration = Duration::from_millis(400);
+
+pub enum Dialog {
+    Path {
+        purpose: Purpose,
+        text: String,
+        no_picker: bool,
+        is_new: bool,
+    },
+    /// Asks before something that cannot be undone.
+    Confirm {
+        question: String,
+        yes: String,
+        no: String,
+        action: Option<Box<Action>>,
+    },
+}
+
+pub enum Purpose {
+    NewProject(Privacy),
+    Open,
+    Import,
+    Export,
+    FieldKit(Participant, Box<Protocol>),
+    SaveRun,
+}
+
+impl Purpose {
+    /// The title, the field's name, the advice and the button.
+    fn words(&self) -> [&'static str; 4] {
+        match self {
+            Self::NewProject(_) => {
+                ["New project", "Folder", "A project is a plain folder that you can copy, zip or sync.", "Create"]
+            }
+            Self::Open => [
+                "Open a project",
+                "Folder",
+                "The folder that holds project.ron. You can also drop it on the window.",
+                "Open",
+            ],
+            Self::Import => [
+                "Import an event table",
+                "File",
+                "CSV or Parquet, with the columns participant and press_ms, and if you have them session, block, condition, release_ms and key_class. You can also drop files on the window.",
+                "Import",
+            ],
+            Self::Export => [
+                "Export events",
+                "File",
+                "One row for each press, as .csv or .parquet. keylab can import it again.",
+                "Export",
+            ],
+            Self::FieldKit(..) => [
+                "Prepare a field study",
+                "Folder",
+                "A new folder for this participant alone, to take to their own computer.",
+                "Prepare",
+            ],
+            Self::SaveRun => [
+                "Save the recording elsewhere",
+                "Folder",
+                "Any folder with room. Later, copy the session into the participant's folder.",
+                "Save",
+            ],
+        }
+    }
+
+    fn action(&self, path: PathBuf) -> Action {
+        match self {
+            Self::NewProject(privacy) => Action::Create(path, *privacy),
+            Self::Open => Action::Open(path),
+            Self::Import => Action::Import(vec![path]),
+            Self::Export => Action::ExportEvents(path),
+            Self::FieldKit(participant, protocol) => {
+                Action::PrepareKit { participant: participant.clone(), protocol: protocol.clone(), folder: path }
+            }
+            Self::SaveRun => Action::SaveRunIn(path),
+        }
+    }
+
+    fn browse(&self, jobs: &mut Jobs) {
+        let pick: fn(rfd::FileDialog) -> Option<PathBuf> = match self {
+            Self::Import => rfd::FileDialog::pick_file,
+            Self::Export => |dialog| dialog.set_file_name("events.csv").save_file(),
+            _ => rfd::FileDialog::pick_folder,
+        };
+        let title = self.words()[0];
+        jobs.spawn(JobKind::Browse, "", move |_| {
+            let asked = Instant::now();
+            Ok(match pick(rfd::FileDialog::new().set_title(title)) {
+                None if asked.elapsed() > TOO_QUICK_FOR_A_PERSON => Action::Several(Vec::new()),
+                path => Action::Browsed(path),
+            })
+        });
+    }
+}
+
+/// A path as people paste it: in quotes, or starting with `~`.
+fn typed_path(text: &str) -> PathBuf {
+    let path = Path::new(text.trim().trim_matches(['"', '\'']));
+    path.strip_prefix("~")
+        .ok()
+        .zip(std::env::home_dir())
+        .map_or_else(|| path.to_owned(), |(inside, home)| home.join(inside))
+}
+
+impl Dialog {
+    pub fn path(purpose: Purpose, suggestion: &Path) -> Action {
+        Action::Ask(Self::Path { purpose, text: suggestion.display().to_string(), no_picker: false, is_new: true })
+    }
+
+    pub fn confirm(question: impl Into<String>, yes: &str, no: &str, action: Action) -> Self {
+        Self::Confirm {
+            question: question.into(),
+            yes: yes.to_owned(),
+            no: no.to_owned(),
+            action: Some(Box::new(action)),
+        }
+    }
+
+    pub fn browsed(&mut self, path: Option<&Path>) {
+        if let Self::Path { text, no_picker, .. } = self {
+            *no_picker = path.is_none();
+            path.into_iter().for_each(|path| *text = path.display().to_string());
+        }
+    }
+
+    /// Says whether it stays open.
+    pub fn show(&mut self, ui: &Ui, jobs: &mut Jobs, actions: &mut Vec<Action>) -> bool {
+        let width = 500.0_f32.min(ui.available_width() - 60.0);
+        let modal =
+            Modal::new(Id::unique("dialog")).frame(eframe::egui::Frame::window(ui.style())).show(ui.ctx(), |ui| {
+                ui.set_width(width);
+                let scroll = eframe::egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 60.0);
+                scroll.show(ui, |ui| self.contents(ui, jobs, actions)).inner
+            });
+        !(modal.inner || modal.should_close())
+    }
+
+    /// Says whether it was answered.
+    fn contents(&mut self, ui: &mut Ui, jobs: &mut Jobs, actions: &mut Vec<Action>) -> bool {
+        let buttons = |ui: &mut Ui, add: &mut dyn FnMut(&mut Ui) -> bool| {
+            ui.add_space(10.0);
+            ui.horizontal(|ui| ui.with_layout(Layout::right_to_left(Align::Center), add).inner).inner
+        };
+        match self {
+            Self::Confirm { question, yes, no, action } => {
+                ui.label(RichText::new(question.as_str()).size(16.0));
+                buttons(ui, &mut |ui| {
+                    let confirmed = dangerous(ui, "", yes).clicked();
+                    actions.extend(action.take_if(|_| confirmed).map(|action| *action));
+                    button(ui, "", no).clicked() || confirmed
+                })
+            }
+            Self::Path { purpose, text, no_picker, is_new } => {
+                let [title, field, advice, verb] = purpose.words();
+                ui.label(RichText::new(title).font(strong_font(17.0)));
+                muted(ui, advice);
+                let response = text_field(ui, field, text, "Type or paste a path");
+                if !ui.is_sizing_pass() && std::mem::take(is_new) {
+                    response.request_focus();
+                }
+                let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                if button(ui, icons::OPEN, "Browse…").clicked() {
+                    purpose.browse(jobs);
+                }
+                if *no_picker {
+                    remark(ui, Tone::Caution, "This desktop offers no file dialog. Type the path instead.");
+                }
+                if let Purpose::NewProject(privacy) = purpose {
+                    section(ui, "What recordings may keep. The text and the keys are never stored.");
+                    privacy_choice(ui, privacy);
+                }
+                let ready = !text.trim().is_empty();
+                buttons(ui, &mut |ui| {
+                    let confirmed = clicked_if(ui, ready, |ui| primary(ui, "", verb)) || (entered && ready);
+                    actions.extend(confirmed.then(|| purpose.action(typed_path(text))));
+                    button(ui, "", "Cancel").clicked() || confirmed
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,30 @@
+//! The glyphs of the bundled Phosphor subset.
+
+pub const HOME: &str = "\u{e2c2}";
+pub const PROTOCOLS: &str = "\u{eadc}";
+pub const RECORD: &str = "\u{e3ee}";
+pub const SESSIONS: &str = "\u{e154}";
+pub const LABELS: &str = "\u{e478}";
+pub const COMPARE: &str = "\u{e750}";
+pub const OPEN: &str = "\u{e256}";
+pub const ADD: &str = "\u{e3d4}";
+pub const IMPORT: &str = "\u{e20c}";
+pub const EXPORT: &str = "\u{eaf0}";
+pub const PLAY: &str = "\u{e3d0}";
+pub const PAUSE: &str = "\u{e39e}";
+pub const STOP: &str = "\u{e46c}";
+pub const SKIP: &str = "\u{e5a6}";
+pub const REPEAT: &str = "\u{e038}";
+pub const WARNING: &str = "\u{e4e0}";
+pub const INFO: &str = "\u{e2ce}";
+pub const CHECK: &str = "\u{e182}";
+pub const CLOSE: &str = "\u{e4f6}";
+pub const LIGHT: &str = "\u{e472}";
+pub const DARK: &str = "\u{e330}";
+pub const DEMO: &str = "\u{e79e}";
+pub const ERASE: &str = "\u{e4a6}";
+pub const UP: &str = "\u{e08e}";
+pub const DOWN: &str = "\u{e03e}";
+pub const COPY: &str = "\u{e1ca}";
+pub const KEYBOARD: &str = "\u{e2d8}";
+pub const PACK: &str = "\u{e390}";

@@ -1,0 +1,107 @@
+//! The settings of a load comparison.
+
+use eframe::egui::{Checkbox, CollapsingHeader, DragValue, Ui};
+
+use super::Pane;
+use crate::detect::{DETECTORS, Detector};
+use crate::evaluate::{LoadSettings, Split};
+use crate::features::Windowing;
+use crate::label::Strategy;
+use crate::timing::IntervalRule;
+use crate::ui::plots::line_sample;
+use crate::ui::theme::palette;
+use crate::ui::widgets::{Tone, button, muted, number_field, remark, section};
+use crate::ui::{Action, icons};
+use crate::words::list;
+
+pub fn show(ui: &mut Ui, settings: &mut LoadSettings, actions: &mut Vec<Action>) {
+    let (labelling, usual) = (&settings.labelling, LoadSettings::default());
+    section(ui, "Labels");
+    match labelling.strategy {
+        Strategy::Condition if labelling.rest.is_empty() || labelling.load.is_empty() => {
+            remark(ui, Tone::Caution, "Rest and load are not chosen yet.")
+        }
+        Strategy::Condition => _ = ui.label(format!("{} against {}", list(&labelling.rest), list(&labelling.load))),
+        strategy => _ = ui.label(strategy.title()),
+    }
+    actions.extend(button(ui, icons::LABELS, "Change labels").clicked().then_some(Action::Show(Pane::Labels)));
+
+    ui.spacing_mut().item_spacing.y = 2.0;
+    ui.add_space(4.0);
+    section(ui, "Split");
+    ui.radio_value(&mut settings.split, None, "Automatic")
+        .on_hover_text("By people from two people up, and personal for one.");
+    for (split, title) in Split::ALL.into_iter().zip(["By people", "Personal", "By sessions"]) {
+        ui.radio_value(&mut settings.split, Some(split), title).on_hover_text(split.meaning());
+    }
+
+    section(ui, "Baseline");
+    let mut has_baseline = settings.baseline > 0;
+    let meaning = "Each person's features are standardised by their calibration step or their first rest windows, which are then never tested.";
+    if ui.checkbox(&mut has_baseline, "Use each person's baseline").on_hover_text(meaning).changed() {
+        settings.baseline = if has_baseline { usual.baseline } else { 0 };
+    }
+
+    section(ui, "Detectors");
+    let (main, more): (Vec<_>, Vec<_>) =
+        DETECTORS.iter().partition(|detector| usual.detectors.iter().any(|name| name == detector.name));
+    main.into_iter().for_each(|detector| detector_row(ui, settings, detector));
+    CollapsingHeader::new("More detectors")
+        .show_unindented(ui, |ui| more.into_iter().for_each(|detector| detector_row(ui, settings, detector)));
+    CollapsingHeader::new("Advanced").show_unindented(ui, |ui| advanced(ui, settings));
+}
+
+fn detector_row(ui: &mut Ui, settings: &mut LoadSettings, detector: &Detector) {
+    let is_yardstick = detector.name == LoadSettings::YARDSTICK;
+    let mut chosen = is_yardstick || settings.detectors.iter().any(|name| name == detector.name);
+    ui.horizontal(|ui| {
+        line_sample(ui, palette(ui).detector(detector.name));
+        let response = ui.add_enabled(!is_yardstick, Checkbox::new(&mut chosen, detector.name));
+        if response.on_hover_text(detector.summary).on_disabled_hover_text(detector.summary).changed() {
+            settings.detectors.retain(|name| name != detector.name);
+            settings.detectors.extend(chosen.then(|| detector.name.to_owned()));
+        }
+    });
+}
+
+fn advanced(ui: &mut Ui, settings: &mut LoadSettings) {
+    ui.spacing_mut().item_spacing.y = 4.0;
+    let Windowing { size, stride, intervals } = &mut settings.windowing;
+    number_field(ui, "Window", DragValue::new(size).range(Windowing::SIZES)).on_hover_text("Intervals in a window.");
+    number_field(ui, "Stride", DragValue::new(stride).range(1..=5000))
+        .on_hover_text("Intervals from one window to the next.");
+    number_field(ui, "Break", DragValue::new(&mut intervals.break_ms).range(500.0..=600_000.0).speed(50).suffix(" ms"))
+        .on_hover_text("A longer interval is dropped.");
+    let mut trims = intervals.trim_ms.is_some();
+    let (low, high) = intervals.trim_ms.unwrap_or(IntervalRule::USUAL_TRIM_MS);
+    ui.checkbox(&mut trims, format!("Trim to {low}–{high} ms"))
+        .on_hover_text("Common in published work, but it hides the pauses in which load shows.");
+    intervals.trim_ms = trims.then_some((low, high));
+    if settings.baseline > 0 {
+        number_field(ui, "Baseline windows", DragValue::new(&mut settings.baseline).range(2..=100_000));
+    }
+    number_field(
+        ui,
+        "False-alarm rate",
+        DragValue::new(&mut settings.false_alarm_rate).range(0.001..=0.5).speed(0.001),
+    )
+    .on_hover_text("The share of unseen rest windows that each threshold is set to flag.");
+    number_field(ui, "Seed", DragValue::new(&mut settings.seed));
+    for detector in settings.detectors.iter().filter_map(|name| Detector::named(name).ok()) {
+        for setting in detector.settings {
+            let mut value = settings.tuning.get(detector.name).map_or(setting.default, |tuning| setting.value(tuning));
+            let number = DragValue::new(&mut value)
+                .range(setting.least..=setting.most)
+                .speed(setting.default / 100.0)
+                .max_decimals(if setting.whole { 0 } else { 3 });
+            if number_field(ui, &format!("{} {}", detector.name, setting.name), number)
+                .on_hover_text(setting.meaning)
+                .changed()
+            {
+                let value = if setting.whole { value.round() } else { value };
+                settings.tuning.entry(detector.name.to_owned()).or_default().insert(setting.name.to_owned(), value);
+            }
+        }
+    }
+    muted(ui, "Every setting is saved with the result.");
+}

@@ -1,0 +1,159 @@
+//! Choosing how windows are labelled, and seeing the labels fall on a session.
+
+use eframe::egui::{Align, Button, DragValue, Layout, Panel, RichText, Ui};
+
+use super::Pane;
+use super::sessions::session_title;
+use crate::label::{Label, Labelling, Strategy};
+use crate::ui::jobs::Jobs;
+use crate::ui::theme::{palette, strong_font};
+use crate::ui::widgets::{
+    Tone, card, choice, clicked_if, header, icon_button, muted, number_field, primary, remark, scrolling, section,
+    side_card,
+};
+use crate::ui::workspace::Workspace;
+use crate::ui::{Action, icons};
+use crate::words::grouped;
+use crate::workflow::LabelCounts;
+
+pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &mut Vec<Action>) {
+    header(ui, "Labels", |ui| {
+        actions.extend(primary(ui, icons::COMPARE, "Go to Compare").clicked().then_some(Action::Show(Pane::Compare)))
+    });
+    side_card(ui, Panel::left("label settings"), 330.0, |ui| {
+        scrolling(ui, "label settings", |ui| {
+            settings(ui, &mut workspace.settings.labelling, &workspace.listing.conditions)
+        });
+    });
+    workspace.want_timeline(jobs);
+    workspace.want_counts(jobs);
+    card(ui, |ui| counts(ui, workspace.settings.labelling.strategy, workspace.counts));
+    ui.add_space(6.0);
+    card(ui, |ui| {
+        session_stepper(ui, workspace);
+        let chosen = &workspace.settings.labelling;
+        let has_prompts = workspace.selected_entry().is_some_and(|entry| !entry.file.marks.prompts.is_empty());
+        let shown = Strategy::ALL
+            .into_iter()
+            .filter(|strategy| *strategy == chosen.strategy || strategy.instrument().is_none() || has_prompts);
+        let labellings: Vec<_> =
+            shown.map(|strategy| (strategy.title(), Labelling { strategy, ..chosen.clone() })).collect();
+        if let Some(timeline) = &mut workspace.timeline {
+            scrolling(ui, "labelled session", |ui| timeline.show(ui, &labellings, true));
+        }
+    });
+}
+
+fn settings(ui: &mut Ui, labelling: &mut Labelling, conditions: &[String]) {
+    section(ui, "Label by");
+    choice(ui, &mut labelling.strategy, Strategy::ALL.map(|strategy| (strategy, strategy.title())));
+    ui.add_space(6.0);
+    match labelling.strategy {
+        Strategy::Condition if conditions.is_empty() => {
+            remark(
+                ui,
+                Tone::Caution,
+                "No session has a condition. Label by time block, or record or import typing with conditions.",
+            );
+        }
+        Strategy::Condition => {
+            muted(ui, "Choose which conditions are rest and which are load. The others are left out.");
+            conditions.iter().for_each(|condition| condition_row(ui, labelling, condition));
+        }
+        Strategy::TimeBlock => {
+            muted(ui, "The start of each session counts as rested, and its end as fatigued. The middle is left out.");
+            let share = DragValue::new(&mut labelling.time_block_share).range(0.05..=0.5).speed(0.005);
+            number_field(
+                ui,
+                "Share at each end",
+                share
+                    .custom_formatter(|share, _| format!("{:.0}%", 100.0 * share))
+                    .custom_parser(|text| Some(text.trim_end_matches('%').trim().parse::<f64>().ok()? / 100.0)),
+            );
+            remark(ui, Tone::Caution, "These are pseudo-labels: nobody measured the fatigue.");
+        }
+        Strategy::Tlx => {
+            muted(ui, "A rating labels the typing before it, back to the previous form or the start of the block.");
+            ui.checkbox(&mut labelling.cut_at_median, "Load is above each person's median");
+            ui.add_enabled_ui(!labelling.cut_at_median, |ui| {
+                number_field(
+                    ui,
+                    "Load from a workload of",
+                    DragValue::new(&mut labelling.workload_cut).range(0..=100).fixed_decimals(0),
+                )
+            });
+        }
+        Strategy::Sleepiness => {
+            muted(ui, "A rating on the nine-point Karolinska scale labels the typing before it.");
+            number_field(ui, "Fatigued from a rating of", DragValue::new(&mut labelling.sleepiness_cut).range(2..=9));
+        }
+    }
+}
+
+fn condition_row(ui: &mut Ui, labelling: &mut Labelling, condition: &str) {
+    let current = labelling.of_condition(condition);
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            ui.spacing_mut().item_spacing.x = 4.0;
+            for (label, text) in [(Label::Load, "Load"), (Label::Rest, "Rest")] {
+                let (is_chosen, colour) = (current == Some(label), palette(ui).label(label));
+                let toggle = Button::new(RichText::new(text).color(if is_chosen {
+                    palette(ui).text
+                } else {
+                    palette(ui).muted
+                }))
+                .selected(is_chosen);
+                let toggle =
+                    if is_chosen { toggle.fill(colour.gamma_multiply(0.35)).stroke((1.0, colour)) } else { toggle };
+                if ui.add(toggle).accessible_name(format!("{condition} is {}", text.to_lowercase())).clicked() {
+                    labelling.assign(condition, (!is_chosen).then_some(label));
+                }
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                ui.add(eframe::egui::Label::new(condition).truncate())
+            });
+        });
+    });
+}
+
+fn counts(ui: &mut Ui, strategy: Strategy, counts: Option<LabelCounts>) {
+    let colours = palette(ui);
+    let number = |pick: fn(&LabelCounts) -> usize| {
+        counts.as_ref().map_or_else(|| "…".to_owned(), |counts| grouped(pick(counts)))
+    };
+    let windows = |label: Label| format!("{} windows", strategy.class_name(label));
+    let figures = [
+        (number(|it| it.rest), windows(Label::Rest), colours.label(Label::Rest)),
+        (number(|it| it.load), windows(Label::Load), colours.label(Label::Load)),
+        (number(|it| it.unlabelled), "left out".to_owned(), colours.muted),
+        (
+            format!("{} of {}", number(|it| it.people_with_both), number(|it| it.people)),
+            "people have both".to_owned(),
+            colours.text,
+        ),
+    ];
+    ui.columns(figures.len(), |columns| {
+        for (ui, (figure, meaning, colour)) in columns.iter_mut().zip(figures) {
+            ui.label(RichText::new(&figure).font(strong_font(20.0)).color(colour));
+            muted(ui, meaning);
+        }
+    });
+}
+
+fn session_stepper(ui: &mut Ui, workspace: &mut Workspace) {
+    let sessions = &workspace.listing.catalogue.sessions;
+    let Some(place) = sessions.iter().position(|entry| Some(&entry.folder) == workspace.selected.as_ref()) else {
+        return;
+    };
+    ui.horizontal(|ui| {
+        for (icon, name, next) in
+            [(icons::UP, "Previous session", place.wrapping_sub(1)), (icons::DOWN, "Next session", place + 1)]
+        {
+            if clicked_if(ui, next < sessions.len(), |ui| icon_button(ui, icon, name)) {
+                workspace.selected = Some(sessions[next].folder.clone());
+            }
+        }
+        ui.label(RichText::new(session_title(&sessions[place])).font(strong_font(15.0)));
+        muted(ui, "as each strategy labels it");
+    });
+}

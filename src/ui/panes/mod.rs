@@ -1,0 +1,83 @@
+//! The panes, one to a file. Each draws its own state, and asks for anything else with an [`Action`].
+
+mod compare;
+mod compare_result;
+mod compare_settings;
+mod field;
+mod labels;
+mod protocols;
+mod record;
+mod record_check;
+mod sessions;
+mod step_editor;
+mod step_list;
+mod welcome;
+
+use eframe::egui::Ui;
+
+use super::jobs::Jobs;
+use super::workspace::Workspace;
+use super::{Action, Environment, icons};
+pub use compare::ComparePane;
+pub use field::{FieldPane, show as show_field};
+pub use protocols::ProtocolsPane;
+pub use record::RecordPane;
+pub use step_list::overview;
+pub use welcome::show as show_welcome;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pane {
+    Welcome,
+    Protocols,
+    Record,
+    Sessions,
+    Labels,
+    Compare,
+}
+
+impl Pane {
+    pub const ALL: [Self; 6] =
+        [Self::Welcome, Self::Protocols, Self::Record, Self::Sessions, Self::Labels, Self::Compare];
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Welcome => "Welcome",
+            Self::Protocols => "Protocols",
+            Self::Record => "Record",
+            Self::Sessions => "Sessions",
+            Self::Labels => "Labels",
+            Self::Compare => "Compare",
+        }
+    }
+
+    pub fn icon(self) -> &'static str {
+        match self {
+            Self::Welcome => icons::HOME,
+            Self::Protocols => icons::PROTOCOLS,
+            Self::Record => icons::RECORD,
+            Self::Sessions => icons::SESSIONS,
+            Self::Labels => icons::LABELS,
+            Self::Compare => icons::COMPARE,
+        }
+    }
+
+    /// Draws one of the panes that need a project.
+    pub fn show(
+        self,
+        ui: &mut Ui,
+        workspace: &mut Workspace,
+        jobs: &mut Jobs,
+        environment: &Environment,
+        actions: &mut Vec<Action>,
+    ) {
+        match self {
+            Self::Welcome => {}
+            Self::Protocols => protocols::show(ui, workspace, actions),
+            Self::Record => record::show(ui, workspace, environment, actions),
+            _ if workspace.listing.catalogue.sessions.is_empty() => sessions::show_empty(ui, self, actions),
+            Self::Sessions => sessions::show(ui, workspace, jobs, actions),
+            Self::Labels => labels::show(ui, workspace, jobs, actions),
+            Self::Compare => compare::show(ui, workspace, jobs, actions),
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What surrounds the panes: the navigation rail, the notice and the status bar.
+
+use eframe::egui::{
+    self, Align, Button, CentralPanel, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, Theme, Ui, vec2,
+};
+
+use super::jobs::Jobs;
+use super::panes::{self, Pane};
+use super::theme::{palette, strong_font};
+use super::widgets::{Tone, badge, banner, icon_button, muted, remark, strong};
+use super::{Action, App, icons};
+
+/// Below this width the rail shows icons alone.
+const NARROW: f32 = 900.0;
+
+impl App {
+    pub(super) fn draw(&mut self, ui: &mut Ui, frame: &eframe::Frame, actions: &mut Vec<Action>) {
+        if let Some(dialog) = &mut self.dialog
+            && !dialog.show(ui, &mut self.jobs, actions)
+        {
+            self.dialog = None;
+        }
+        let in_field = self.workspace.as_ref().is_some_and(|workspace| workspace.field.is_some());
+        let takes_over = self.run.as_ref().map_or(in_field, |run| run.takes_over_window());
+        if !takes_over {
+            self.rail(ui, actions);
+            status_bar(ui, &self.jobs);
+        }
+        let margin = if takes_over { Margin::ZERO } else { Margin { left: 18, right: 18, top: 14, bottom: 14 } };
+        CentralPanel::default().frame(Frame::new().fill(palette(ui).backdrop).inner_margin(margin)).show(ui, |ui| {
+            notice(ui, &mut self.notice);
+            match (&mut self.run, &mut self.workspace) {
+                (Some(run), _) if takes_over => run.show_participant(ui, self.dialog.is_some(), in_field, actions),
+                (None, Some(workspace)) if takes_over => panes::show_field(ui, workspace, actions),
+                (Some(run), _) if self.pane == Pane::Record => run.show_experimenter(ui, actions),
+                (_, Some(workspace)) if self.pane != Pane::Welcome => {
+                    self.pane.show(ui, workspace, &mut self.jobs, &self.environment, actions)
+                }
+                _ => panes::show_welcome(ui, &self.recent, &self.environment, actions),
+            }
+        });
+        if let Some(run) = &mut self.run {
+            run.show_second_screen(ui, frame, actions);
+        }
+    }
+
+    fn rail(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let narrow = ui.available_width() < NARROW;
+        let frame =
+            Frame::new().fill(palette(ui).rail).inner_margin(Margin::symmetric(if narrow { 6 } else { 10 }, 14));
+        Panel::left("rail").exact_size(if narrow { 52.0 } else { 168.0 }).resizable(false).frame(frame).show(
+            ui,
+            |ui| {
+                if !narrow {
+                    Frame::new().inner_margin(Margin::symmetric(8, 2)).show(ui, |ui| self.identity(ui));
+                    ui.add_space(10.0);
+                }
+                ui.spacing_mut().item_spacing.y = 3.0;
+                let keys = [Key::Num1, Key::Num2, Key::Num3, Key::Num4, Key::Num5, Key::Num6];
+                for (pane, key) in Pane::ALL.into_iter().zip(keys) {
+                    let enabled = pane == Pane::Welcome || self.workspace.is_some();
+                    let text =
+                        if narrow { pane.icon().to_owned() } else { format!("{}   {}", pane.icon(), pane.title()) };
+                    let mut entry = Button::selectable(self.pane == pane, RichText::new(text).size(14.5))
+                        .min_size(vec2(ui.available_width(), 34.0));
+                    if !narrow {
+                        entry = entry.right_text("");
+                    }
+                    let shortcut = egui::KeyboardShortcut::new(Modifiers::COMMAND, key);
+                    let hint = format!("{} ({})", pane.title(), ui.ctx().format_shortcut(&shortcut));
+                    let response = ui
+                        .add_enabled(enabled, entry)
+                        .accessible_name(pane.title())
+                        .on_hover_text(hint)
+                        .on_disabled_hover_text("Open a project first.");
+                    if response.clicked() || (enabled && ui.input_mut(|input| input.consume_shortcut(&shortcut))) {
+                        actions.push(Action::Show(pane));
+                    }
+                }
+                ui.with_layout(Layout::bottom_up(Align::Min), |ui| {
+                    let (icon, name, theme) = if ui.visuals().dark_mode {
+                        (icons::LIGHT, "Light theme", Theme::Light)
+                    } else {
+                        (icons::DARK, "Dark theme", Theme::Dark)
+                    };
+                    if icon_button(ui, icon, name).clicked() {
+                        ui.ctx().set_theme(theme);
+                    }
+                    if self.run.as_ref().is_some_and(|run| !run.is_saved()) {
+                        ui.add_space(6.0);
+                        badge(ui, if narrow { "●" } else { "● Recording" }, palette(ui).danger);
+                    }
+                });
+            },
+        );
+    }
+
+    fn identity(&self, ui: &mut Ui) {
+        ui.label(RichText::new(format!("{} keylab", icons::KEYBOARD)).font(strong_font(19.0)));
+        let Some(workspace) = &self.workspace else {
+            muted(ui, "No project open");
+            return;
+        };
+        ui.add(egui::Label::new(RichText::new(&workspace.project.settings.name).weak()).truncate())
+            .on_hover_text(workspace.project.root().display().to_string());
+        if workspace.listing.simulated {
+            badge(ui, "Simulated data", palette(ui).caution);
+        }
+    }
+}
+
+fn notice(ui: &mut Ui, notice: &mut Option<(Tone, String)>) {
+    let Some((tone, text)) = notice else { return };
+    let dismissed = banner(ui, *tone, |ui| {
+        let text_width = ui.available_width() - 48.0;
+        let row = ui.horizontal(|ui| {
+            ui.allocate_ui(vec2(text_width, 0.0), |ui| ui.vertical(|ui| remark(ui, *tone, text)));
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                icon_button(ui, icons::CLOSE, "Dismiss").clicked()
+            })
+            .inner
+        });
+        row.inner
+    });
+    ui.add_space(6.0);
+    notice.take_if(|_| dismissed);
+}
+
+fn status_bar(ui: &mut Ui, jobs: &Jobs) {
+    let Some(job) = jobs.running().iter().find(|job| !job.title.is_empty()) else { return };
+    Panel::bottom("status").frame(Frame::new().fill(palette(ui).card).inner_margin(Margin::symmetric(18, 6))).show(
+        ui,
+        |ui| {
+            ui.horizontal(|ui| {
+                ui.label(strong(job.title));
+                ui.add(
+                    egui::ProgressBar::new(job.progress.fraction())
+                        .desired_width(220.0)
+                        .desired_height(8.0)
+                        .fill(palette(ui).accent),
+                );
+                if ui.button("Cancel").clicked() {
+                    job.progress.cancel();
+                }
+                muted(ui, job.progress.stage());
+            });
+        },
+    );
+    ui.ctx().request_repaint_after_secs(0.1);
+}

@@ -1,0 +1,271 @@
+//! The one step that applies an [`Action`].
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::jobs::JobKind;
+use super::panes::Pane;
+use super::run::{ActiveRun, Screen};
+use super::widgets::Tone;
+use super::workspace::{Listing, Workspace};
+use super::{Action, App};
+use crate::error::require;
+use crate::evaluate::LoadSettings;
+use crate::protocol::Phrase;
+use crate::store::{Analysis, Project, TableFormat};
+use crate::words::count;
+use crate::workflow::{self, RunPlan};
+use crate::{Progress, Result};
+
+impl App {
+    pub(super) fn apply(&mut self, action: Action) {
+        self.context.request_repaint();
+        if let Err(error) = self.try_to(action) {
+            self.notice = Some((Tone::Danger, error.to_string()));
+        }
+    }
+
+    fn try_to(&mut self, action: Action) -> Result<()> {
+        if matches!(action, Action::OpenDemo | Action::Open(_) | Action::Create(..)) {
+            require!(self.run.is_none(), "A recording is open. Finish it before you change project.");
+        }
+        match action {
+            Action::Several(actions) => actions.into_iter().for_each(|action| self.apply(action)),
+            Action::Show(pane) => {
+                self.notice.take_if(|_| self.pane != pane);
+                self.pane = pane;
+                if let Some(workspace) = &mut self.workspace {
+                    workspace.save_edits();
+                    workspace.record.stop_check();
+                }
+            }
+            Action::Ask(dialog) => self.dialog = Some(dialog),
+            Action::Tell(tone, text) => self.notice = Some((tone, text)),
+            Action::Browsed(path) => self.dialog.iter_mut().for_each(|dialog| dialog.browsed(path.as_deref())),
+            Action::OpenDemo => {
+                let root = self.environment.home.join("demo");
+                self.open(move |progress| workflow::open_demo(&root, progress), vec![Action::Show(Pane::Compare)]);
+            }
+            Action::Open(root) => self.open(move |_| Project::open(&root), Vec::new()),
+            Action::Create(root, privacy) => self.open(move |_| Project::create(&root, privacy), Vec::new()),
+            Action::Opened(opened) => self.enter(opened.0, opened.1),
+            Action::Import(files) => self.import(files),
+            Action::Quit => {
+                self.quitting = true;
+                self.run.iter_mut().for_each(ActiveRun::save);
+            }
+            Action::EndRun => self.run.iter_mut().for_each(ActiveRun::save),
+            Action::SaveRunIn(folder) => self.run.iter().for_each(|run| run.save_in(folder.clone())),
+            Action::CloseRun => {
+                self.quitting |= self.quit_after_run;
+                self.run.take().into_iter().for_each(|run| run.close(&self.context));
+            }
+            Action::Start(plan, screen) => self.start(*plan, screen)?,
+            action => self.change_project(action)?,
+        }
+        Ok(())
+    }
+
+    /// The actions that need an open project.
+    fn change_project(&mut self, action: Action) -> Result<()> {
+        let Some(workspace) = &mut self.workspace else { return Ok(()) };
+        let (project, catalogue) = (workspace.project.clone(), Arc::clone(&workspace.listing.catalogue));
+        let done = |text: String| Action::Several(vec![Action::Tell(Tone::Good, text), Action::Refresh]);
+        match action {
+            Action::Refresh => {
+                self.jobs.spawn(JobKind::List, "", move |_| Ok(Action::Listed(Box::new(Listing::read(&project)?))))
+            }
+            Action::Listed(listing) => {
+                if (&listing.catalogue.news, &listing.catalogue.problems) != (&catalogue.news, &catalogue.problems) {
+                    self.notice = findings(&listing).or(self.notice.take());
+                }
+                workspace.relist(*listing);
+            }
+            Action::SetPrivacy(privacy) => workspace.project.update(|settings| settings.privacy = privacy)?,
+            Action::ExportEvents(path) => self.jobs.spawn(JobKind::Change, "Exporting", move |progress| {
+                let written = workflow::export_events(&catalogue, TableFormat::of(&path)?, &path, progress)?;
+                Ok(done(format!(
+                    "Wrote {} to {}. {}",
+                    count(written.rows, "press"),
+                    path.display(),
+                    written.notes.join(" ")
+                )))
+            }),
+            Action::Erase(id) => {
+                self.jobs.abandon(|job| job.kind == JobKind::Compare);
+                self.jobs
+                    .spawn(JobKind::Change, "Erasing", move |_| workflow::erase_participant(&project, &id).map(done));
+            }
+            Action::Compare => {
+                let settings = workspace.settings.clone();
+                self.notice = None;
+                self.jobs.spawn(JobKind::Compare, "Comparing", move |progress| {
+                    let analysis = workflow::compare_load(&project, &project.catalogue()?, &settings, progress)?;
+                    Ok(Action::Several(vec![Action::Compared(Box::new(analysis)), Action::Refresh]))
+                });
+            }
+            Action::CancelCompare => self.jobs.find(JobKind::Compare).iter().for_each(|job| job.progress.cancel()),
+            Action::OpenAnalysis(name) => self.show_analysis(project.load_analysis(&name)?),
+            Action::Compared(analysis) => {
+                self.jobs.abandon(|job| job.kind == JobKind::List);
+                workspace.compare.analysis = Some(*analysis);
+            }
+            Action::Viewed(timeline) => workspace.timeline = Some(timeline.looking_like(workspace.timeline.as_ref())),
+            Action::Counted(counts) => workspace.counts = Some(counts),
+            Action::CopyProtocol(protocol) => {
+                workspace.save_edits();
+                let path = project.add_protocol(&protocol)?;
+                workspace.listing.protocols = project.protocols()?;
+                workspace
+                    .protocols
+                    .select(workspace.listing.protocols.iter().find(|file| file.path.as_ref() == Some(&path)));
+            }
+            Action::RemoveProtocol(path) => {
+                project.remove_protocol(&path)?;
+                workspace.listing.protocols = project.protocols()?;
+                workspace.protocols.select(workspace.listing.protocols.first());
+            }
+            Action::UseProtocol(name) => {
+                workspace.record.choose_protocol(name);
+                self.apply(Action::Show(Pane::Record));
+            }
+            Action::PrepareKit { participant, protocol, folder } => {
+                let kit = workflow::prepare_field_kit(&project, &participant, &protocol, &folder)?;
+                self.apply(done(format!(
+                    "Give {} the folder {}. Opened in keylab, it goes straight to their page.",
+                    participant.id,
+                    kit.root().display()
+                )));
+            }
+            Action::EraseLatest(length_us) => self.erase_latest(project, length_us),
+            Action::Pack => {
+                let protocol = workspace
+                    .field
+                    .as_ref()
+                    .and_then(|field| field.protocol(&workspace.listing).ok())
+                    .cloned()
+                    .unwrap_or_default();
+                self.jobs.spawn(JobKind::Change, "", move |_| {
+                    Ok(done(protocol.say_with(Phrase::Packed, &[&workflow::pack_field_data(&project)?.display()])))
+                });
+            }
+            Action::Select(id, name) => {
+                workspace.selected = catalogue
+                    .sessions_of(&id)
+                    .iter()
+                    .find(|entry| entry.name() == name)
+                    .map(|entry| entry.folder.clone());
+            }
+            Action::LeaveField => workspace.field = None,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Gets a project in the background, enters it, and then applies `afterwards`.
+    pub(super) fn open(
+        &mut self,
+        get: impl FnOnce(&Progress) -> Result<Project> + Send + 'static,
+        afterwards: Vec<Action>,
+    ) {
+        self.notice = None;
+        self.jobs.spawn(JobKind::Open, "Opening", move |progress| {
+            let opened = opened(get(progress)?)?;
+            Ok(Action::Several(std::iter::once(opened).chain(afterwards).collect()))
+        });
+    }
+
+    fn enter(&mut self, project: Project, listing: Listing) {
+        self.jobs.abandon(|job| job.kind != JobKind::Change);
+        self.workspace.iter_mut().for_each(Workspace::save_edits);
+        self.recent.note(project.root());
+        self.context
+            .send_viewport_cmd(eframe::egui::ViewportCommand::Title(format!("{} – keylab", project.settings.name)));
+        self.notice = findings(&listing).filter(|_| project.settings.field.is_none());
+        let (latest, untouched) = (
+            listing.analyses.last().map(|name| project.load_analysis(name)),
+            project.settings.analysis == LoadSettings::default(),
+        );
+        self.pane = match (&latest, listing.catalogue.sessions.is_empty()) {
+            (Some(_), _) => Pane::Compare,
+            (None, false) => Pane::Sessions,
+            (None, true) => Pane::Record,
+        };
+        let workspace = self.workspace.insert(Workspace::new(project, listing));
+        match latest {
+            // An analysis from the command line brings its settings along, unless the window has its own.
+            Some(Ok(analysis)) if untouched => self.show_analysis(analysis),
+            Some(Ok(analysis)) => workspace.compare.analysis = Some(analysis),
+            Some(Err(error)) => self.notice = Some((Tone::Caution, error.to_string())),
+            None => {}
+        }
+    }
+
+    fn show_analysis(&mut self, analysis: Analysis) {
+        if let Some(workspace) = &mut self.workspace {
+            workspace.settings = analysis.record.settings.clone();
+            workspace.compare.analysis = Some(analysis);
+        }
+    }
+
+    /// Without an open project, the files go into a new one named after the first.
+    fn import(&mut self, files: Vec<PathBuf>) {
+        let open_root = self.workspace.as_ref().map(|workspace| workspace.project.root().to_owned());
+        let new_root =
+            self.environment.projects.join(files.first().and_then(|file| file.file_stem()).unwrap_or_default());
+        self.notice = None;
+        self.jobs.spawn(JobKind::Change, "Importing", move |progress| {
+            let mut sentences =
+                workflow::import(open_root.as_ref().unwrap_or(&new_root), &files, progress)?.sentences("Imported");
+            sentences.extend(open_root.is_none().then(|| format!("The project is {}.", new_root.display())));
+            let update = if open_root.is_some() { Action::Refresh } else { opened(Project::open(&new_root)?)? };
+            Ok(Action::Several(vec![
+                update,
+                Action::Show(Pane::Sessions),
+                Action::Tell(Tone::Good, sentences.join(" ")),
+            ]))
+        });
+    }
+
+    fn start(&mut self, plan: RunPlan, screen: Screen) -> Result<()> {
+        require!(self.run.is_none(), "A recording is open. Finish it before you start another.");
+        let Some(workspace) = &mut self.workspace else { return Ok(()) };
+        workspace.record.stop_check();
+        self.run = Some(ActiveRun::start(&self.context, &workspace.project, plan, screen, &self.environment.devices)?);
+        (self.pane, self.notice) = (Pane::Record, None);
+        Ok(())
+    }
+
+    fn erase_latest(&mut self, project: Project, length_us: crate::timing::Micros) {
+        let Some(workspace) = &self.workspace else { return };
+        let field = workspace
+            .field
+            .as_ref()
+            .and_then(|field| Some((field.participant().clone(), field.protocol(&workspace.listing).ok()?)));
+        let Some((id, protocol)) = self.run.as_ref().map(|run| (run.participant().clone(), run.protocol())).or(field)
+        else {
+            return;
+        };
+        let (erased, in_run) =
+            (protocol.say(Phrase::Erased).to_owned(), self.run.as_ref().map(|run| run.erase_latest(length_us)));
+        self.jobs.spawn(JobKind::Change, "", move |_| {
+            let earlier_us = in_run.map_or(Ok(length_us), |outcome| outcome())?;
+            if earlier_us > 0 {
+                workflow::erase_latest_typing(&project, &id, earlier_us)?;
+            }
+            Ok(Action::Several(vec![Action::Tell(Tone::Good, erased), Action::Refresh]))
+        });
+    }
+}
+
+fn opened(project: Project) -> Result<Action> {
+    Listing::read(&project).map(|listing| Action::Opened(Box::new((project, listing))))
+}
+
+/// What opening the project recovered or had to skip.
+fn findings(listing: &Listing) -> Option<(Tone, String)> {
+    const MOST_SHOWN: usize = 3;
+    let all: Vec<&str> = listing.catalogue.problems.iter().chain(&listing.catalogue.news).map(String::as_str).collect();
+    let more = (all.len() > MOST_SHOWN).then(|| format!(" `keylab sessions` lists {} more.", all.len() - MOST_SHOWN));
+    (!all.is_empty()).then(|| (Tone::Caution, all[..all.len().min(MOST_SHOWN)].join(" ") + &more.unwrap_or_default()))
+}
