@@ -42,6 +42,10 @@ impl WindowKeys {
         shared.listener = Some(Listener { pairing: Pairing::new(privacy), deliver: Box::new(deliver) });
     }
 
+    pub fn is_focused(&self) -> bool {
+        self.shared().focused_window.is_some()
+    }
+
     pub fn stop_listening(&self) {
         self.shared().listener = None;
     }

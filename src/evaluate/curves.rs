@@ -91,10 +91,10 @@ impl Curve {
         let mut heights = [0.0; SLICES];
         for [[from_x, from_y], [to_x, to_y]] in segments.filter(|[from, to]| to[0] > from[0]) {
             let (from_x, to_x) = (from_x * SLICES as f64, to_x * SLICES as f64);
-            for slice in from_x as usize..(to_x.ceil() as usize).min(SLICES) {
+            for (slice, height) in heights.iter_mut().enumerate().take(to_x.ceil() as usize).skip(from_x as usize) {
                 let (left, right) = (from_x.max(slice as f64), to_x.min((slice + 1) as f64));
                 let middle_y = from_y + (to_y - from_y) * ((left + right) / 2.0 - from_x) / (to_x - from_x);
-                heights[slice] += (right - left) * middle_y;
+                *height += (right - left) * middle_y;
             }
         }
         Self { heights: heights.iter().map(|&height| height as f32).collect() }

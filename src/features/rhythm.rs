@@ -21,9 +21,9 @@ const FEATURES: [Feature; 7] = [
     },
     Feature {
         name: "cv",
-        title: "Variation",
-        unit: "SD / mean",
-        meaning: "How uneven the typing is, whatever its speed.",
+        title: "Variation (CV)",
+        unit: "",
+        meaning: "The SD over the mean: how uneven the typing is, whatever its speed.",
     },
     Feature {
         name: "skewness",

@@ -114,7 +114,7 @@ impl Catalogue {
             }
             Found::Unfinished(file, recording) => {
                 tell(&file, "is unfinished, and was read from its journal without changing it");
-                (file, Some(Arc::new(recording)))
+                (file, Some(recording))
             }
             // A recording died before its first byte, or is about to write it.
             Found::Gone

@@ -6,6 +6,7 @@
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -187,7 +188,7 @@ pub(super) enum Found {
     /// It was an orphan, and is now a session.
     Recovered(SessionFile),
     /// It was read and left alone: another computer may still be writing it, or this one cannot write here.
-    Unfinished(SessionFile, Recording),
+    Unfinished(SessionFile, Arc<Recording>),
     /// Its writer finished it in the meantime.
     Gone,
 }
@@ -213,7 +214,7 @@ pub(super) fn examine(folder: &Path, station: &str) -> Result<Found> {
             }
             Found::Recovered(saved)
         }
-        None => Found::Unfinished(file, recording),
+        None => Found::Unfinished(file, Arc::new(recording)),
     })
 }
 

@@ -83,6 +83,9 @@ impl Recording {
                 let start_us = marks.gaps.last().map_or(at_us, |gap| at_us.max(gap.end_us));
                 marks.gaps.push(Gap { start_us, end_us: start_us + 1, cause });
             }
+            Entry::GapEnded(at_us) if marks.gaps.last().is_some_and(|gap| gap.start_us == at_us) => {
+                drop(marks.gaps.pop())
+            }
             Entry::GapEnded(at_us) => amend(&mut marks.gaps, |gap| gap.end_us = gap.end_us.max(at_us)),
             Entry::StepBegan(start_us, step) => marks.steps.push(StepMark { step, start_us, end: None }),
             Entry::StepEnded(at_us, how) => amend(&mut marks.steps, |step| step.end = Some((at_us, how))),

@@ -149,7 +149,8 @@ impl Dialog {
         let modal =
             Modal::new(Id::unique("dialog")).frame(eframe::egui::Frame::window(ui.style())).show(ui.ctx(), |ui| {
                 ui.set_width(width);
-                let scroll = eframe::egui::ScrollArea::vertical().max_height(ui.ctx().content_rect().height() - 60.0);
+                let height = ui.ctx().content_rect().height() - 60.0;
+                let scroll = eframe::egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height);
                 scroll.show(ui, |ui| self.contents(ui, jobs, actions)).inner
             });
         !(modal.inner || modal.should_close())

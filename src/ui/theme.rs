@@ -146,6 +146,7 @@ fn restyle(style: &mut egui::Style, palette: &Palette) {
     visuals.selection.bg_fill = palette.accent.gamma_multiply(0.22);
     visuals.selection.stroke = Stroke::new(1.0, palette.accent);
     (visuals.indent_has_left_vline, visuals.slider_trailing_fill) = (false, true);
+    visuals.disabled_alpha = 0.62;
     // A blinking cursor would redraw a window in which nothing happens.
     visuals.text_cursor.blink = false;
     visuals.text_cursor.stroke = Stroke::new(2.0, palette.accent);

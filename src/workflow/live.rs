@@ -123,6 +123,7 @@ impl Live {
             devices: devices.clone(),
             messages: messages.clone(),
         };
+        worker.handle(origin_us, None, Input::Focus(devices.window.is_focused()));
         worker.use_source();
         let from_window = messages.clone();
         devices.window.listen(privacy, move |event| _ = from_window.send(Message::Window(event)));
@@ -298,7 +299,7 @@ impl Worker {
         let changes = source != self.status.source;
         let at_us = if changes { now_us() } else { self.status.origin_us };
         if changes {
-            self.handle(at_us, None, Input::Capture { in_window: false, elsewhere: false });
+            self.handle(at_us - 1, None, Input::Capture { in_window: false, elsewhere: false });
         }
         self.status.source = source;
         self.recorder.note_source(at_us - self.status.origin_us, source);

@@ -35,7 +35,7 @@ pub struct Recorder {
     last_sync_us: Micros,
     write_problem: Option<String>,
     is_plain: bool,
-    heard_a_key: bool,
+    has_data: bool,
 }
 
 impl Recorder {
@@ -72,7 +72,7 @@ impl Recorder {
             last_sync_us: 0,
             write_problem: None,
             is_plain,
-            heard_a_key: false,
+            has_data: false,
         })
     }
 
@@ -81,7 +81,7 @@ impl Recorder {
         let is_tick = input == Input::Tick;
         self.run.handle(at_us, serial, input);
         for entry in self.run.take_entries() {
-            self.heard_a_key |= matches!(entry, Entry::Press(_));
+            self.has_data |= matches!(entry, Entry::Press(_) | Entry::Answer(_) | Entry::Prompt(_) | Entry::Note(_));
             self.record(entry);
         }
         let mut outcome = self.journal.flush();
@@ -129,7 +129,7 @@ impl Recorder {
     /// Ends the run if it is still going, and saves it. After a failure it can be called again.
     pub fn finish(&mut self, now_us: Micros) -> Result<Saved> {
         self.handle(now_us, None, Input::End);
-        if self.view().page == (Page::Finished { declined: true }) || (self.is_plain && !self.heard_a_key) {
+        if self.view().page == (Page::Finished { declined: true }) || (self.is_plain && !self.has_data) {
             self.journal.discard()?;
             if let Some(id) = &self.newcomer {
                 self.project.remove_participant_without_sessions(id)?;

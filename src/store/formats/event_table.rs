@@ -90,7 +90,7 @@ pub fn read(table: &Table) -> Result<Imported> {
     let mut drafts: Vec<Draft> = Vec::new();
     let mut draft_places: HashMap<(ParticipantId, String), usize> = HashMap::new();
     let (mut current, mut early_releases) = (None, 0);
-    for row in 0..table.rows() {
+    for (row, &press_time) in times[0].iter().enumerate() {
         let names = (participants.cell(row), sessions.name(row).unwrap_or("1"), blocks.name(row), conditions.name(row));
         // Most rows repeat the names of the row before.
         let (draft, tag) = match current {
@@ -124,8 +124,8 @@ pub fn read(table: &Table) -> Result<Imported> {
                 current.insert((names, (draft, tag))).1
             }
         };
-        require!(!times[0][row].is_nan(), "{} has no press time. Fill it in, or remove the row.", table.place(row));
-        let press_us = micros(times[0][row], press.1, row)?;
+        require!(!press_time.is_nan(), "{} has no press time. Fill it in, or remove the row.", table.place(row));
+        let press_us = micros(press_time, press.1, row)?;
         let release_us = release
             .filter(|_| !times[1][row].is_nan())
             .map(|(_, scale)| micros(times[1][row], scale, row))

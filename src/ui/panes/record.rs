@@ -1,6 +1,6 @@
 //! Setting up a recording: who, what, and on which screen.
 
-use eframe::egui::{CollapsingHeader, DragValue, Panel, Ui};
+use eframe::egui::{CollapsingHeader, DragValue, Key, Panel, Ui};
 
 use super::record_check::CheckPage;
 use crate::platform::hook_obstacle;
@@ -36,6 +36,10 @@ pub struct RecordPane {
     activity: Activity,
     second_screen: bool,
     check: Option<CheckPage>,
+    /// The id field has been offered the keyboard once.
+    greeted: bool,
+    /// Enter was pressed in the id field.
+    submitted: bool,
 }
 
 impl RecordPane {
@@ -125,7 +129,10 @@ fn set_up(
                 primary(ui, icons::RECORD, if is_direct { "Start recording" } else { "Check and start" })
             })
             .inner;
-        if let (true, Ok(plan)) = (start.on_disabled_hover_text("Name the participant first.").clicked(), &plan) {
+        if let (true, Ok(plan)) = (
+            start.on_disabled_hover_text("Name the participant first.").clicked() | std::mem::take(&mut pane.submitted),
+            &plan,
+        ) {
             if is_direct {
                 actions.push(Action::Start(Box::new(plan.clone()), screen))
             } else {
@@ -223,7 +230,12 @@ fn set_up(
 
 fn form(ui: &mut Ui, pane: &mut RecordPane, workspace: &Workspace, plan: Option<&RunPlan>) {
     let catalogue = &workspace.listing.catalogue;
-    if text_field(ui, "Participant", &mut pane.id, "An id, such as P01").changed() {
+    let field = text_field(ui, "Participant", &mut pane.id, "An id, such as P01");
+    if !std::mem::replace(&mut pane.greeted, true) {
+        field.request_focus();
+    }
+    pane.submitted = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if field.changed() {
         pane.number = None;
     }
     match plan {

@@ -22,6 +22,7 @@ pub(super) fn show(
             } else {
                 question.text.clone()
             });
+            ui.spacing_mut().interact_size.y = 2.0 * ui.text_style_height(&eframe::egui::TextStyle::Body) - 6.0;
             ui.horizontal_wrapped(|ui| ask(ui, protocol, question, reply));
         }
         let is_done = |(question, reply): (&Question, &Option<String>)| {

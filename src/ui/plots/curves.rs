@@ -37,7 +37,6 @@ pub fn curve_plot(ui: &mut Ui, kind: CurveKind, detectors: &[DetectorResult], fo
         .allow_axis_zoom_drag(false)
         .show_background(false)
         .show_crosshair(false)
-        .clamp_grid(true)
         .grid_color(colours.border)
         .x_grid_spacer(ticks)
         .y_grid_spacer(ticks)
@@ -80,7 +79,13 @@ pub fn curve_plot(ui: &mut Ui, kind: CurveKind, detectors: &[DetectorResult], fo
                 CurveKind::PrecisionRecall => curves.precision_recall.points(),
             };
             let (colour, style) = colours.detector(name);
-            plot.line(Line::new(name, points).color(colour).style(style).width(stroke_width(style, is_focus)));
+            plot.line(
+                Line::new(name, points)
+                    .color(colour)
+                    .allow_band(false)
+                    .style(style)
+                    .width(stroke_width(style, is_focus)),
+            );
         }
     });
     let names = crate::words::list(

@@ -262,9 +262,16 @@ impl Row {
             plot.set_plot_bounds(PlotBounds::from_min_max([self.view.0, range.0], [self.view.1, range.1]));
             if let Some((from_us, to_us)) = self.window_us.filter(|_| is_log) {
                 plot.span(
-                    Span::new("Current window", seconds(from_us)..=seconds(to_us))
-                        .fill(colours.wash(colours.accent))
-                        .border_width(0.0),
+                    Span::new(
+                        if (seconds(to_us - from_us)) > 120.0 * (self.view.1 - self.view.0) / f64::from(rect.width()) {
+                            "Current window"
+                        } else {
+                            ""
+                        },
+                        seconds(from_us)..=seconds(to_us),
+                    )
+                    .fill(colours.wash(colours.accent))
+                    .border_width(0.0),
                 );
             }
             let colour = if is_log { colours.text.gamma_multiply(0.8) } else { colours.accent };
@@ -272,7 +279,11 @@ impl Row {
                 match line.len() {
                     1 => plot.points(Points::new("", line).radius(1.2).color(colour).allow_hover(false)),
                     _ => plot.line(
-                        Line::new("", line).width(if is_log { 1.0 } else { 1.3 }).color(colour).allow_hover(false),
+                        Line::new("", line)
+                            .allow_band(false)
+                            .width(if is_log { 1.0 } else { 1.3 })
+                            .color(colour)
+                            .allow_hover(false),
                     ),
                 }
             }

@@ -56,7 +56,8 @@ impl ActiveRun {
     }
 
     fn trace(&mut self, ui: &mut Ui, is_over: bool) {
-        let now = self.elapsed().as_secs_f64().min(self.last_activity_seconds() + IDLE_AFTER_SECONDS);
+        let last = self.last_activity_seconds();
+        let now = self.elapsed().as_secs_f64().clamp(last, last + IDLE_AFTER_SECONDS);
         let right = (now + 1.0).max(SECONDS_ON_SHOW);
         let options = TimelineOptions {
             follow: (!is_over).then_some((right - SECONDS_ON_SHOW, right)),

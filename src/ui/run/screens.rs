@@ -48,6 +48,10 @@ impl ActiveRun {
         if std::mem::replace(&mut self.windows.full_screen, full_screen) != full_screen {
             context.send_viewport_cmd(ViewportCommand::Fullscreen(full_screen));
         }
+        if self.screen == Screen::Second && context.input(|input| input.viewport().visible() == Some(false)) {
+            // The participant's window is drawn within this one's frame, so minimising this one must not stop it.
+            context.send_viewport_cmd(ViewportCommand::RequestPaintWhileHidden);
+        }
         let raised = self.has_timed_form() || self.status.write_problem.is_some();
         if std::mem::replace(&mut self.windows.raised, raised) == raised {
             return;

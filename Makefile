@@ -1,0 +1,31 @@
+# Running and testing share the release profile, so the dependencies are compiled once.
+
+BUILD_PACKAGES = build-essential pkg-config libx11-dev libxi-dev libxtst-dev
+WINDOW_PACKAGES = libgl1 libegl1 libgl1-mesa-dri libglx-mesa0 libx11-xcb1 libxcursor1 libxkbcommon-x11-0 libfontconfig1
+TEST_PACKAGES = xvfb xkb-data x11-xkb-utils
+
+.PHONY: run test bench bench-recording packages test-packages
+
+run: packages
+	cargo run --release --locked -- $(ARGS)
+
+test: test-packages
+	cargo test --release --locked $(ARGS)
+
+bench: packages target/peers/installed
+	KEYLAB_PYTHON=$(CURDIR)/target/peers/bin/python cargo bench --locked --bench pipeline -- $(ARGS)
+
+bench-recording: test-packages
+	cargo bench --locked --bench recording -- $(ARGS)
+
+packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(WINDOW_PACKAGES)
+
+test-packages:
+	@scripts/install-packages $(BUILD_PACKAGES) $(WINDOW_PACKAGES) $(TEST_PACKAGES)
+
+target/peers/installed: benches/requirements.txt
+	@python3 -c 'import ensurepip' 2>/dev/null || scripts/install-packages python3-venv
+	python3 -m venv target/peers
+	target/peers/bin/pip install --quiet -r benches/requirements.txt
+	touch $@

@@ -1,0 +1,146 @@
+//! Times each step of an analysis beside the fastest known peer, on the same data in one run.
+//!
+//!     make bench [ARGS="EVENTS.csv REST LOAD"]
+//!
+//! Without a table it uses simulated people. Each figure is the best of several runs.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use keylab::detect::Detector;
+use keylab::features::{FeatureSet, Track, Windowing};
+use keylab::learn::{Training, Tuning};
+use keylab::simulate::Simulation;
+use keylab::store::{Project, TableFormat};
+use keylab::timing::Session;
+use keylab::{Progress, workflow};
+use ndarray::{Array2, Axis};
+use rand::prelude::*;
+use rayon::prelude::*;
+
+const RUNS: usize = 5;
+
+fn best_seconds(runs: usize, mut work: impl FnMut()) -> f64 {
+    let time = |_| {
+        let started = Instant::now();
+        work();
+        started.elapsed().as_secs_f64()
+    };
+    (0..runs).map(time).fold(f64::MAX, f64::min)
+}
+
+fn output_of(command: &mut Command) -> String {
+    let output = command.output().expect("the program starts");
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8_lossy(&output.stdout).trim().to_owned()
+}
+
+fn peer(task: &str) -> Command {
+    let mut command = Command::new(std::env::var_os("KEYLAB_PYTHON").expect("`make bench` sets up the peers"));
+    command.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers.py")).arg(task);
+    command
+}
+
+fn peer_seconds(command: &mut Command) -> f64 {
+    output_of(command).parse().expect("a peer prints its time")
+}
+
+fn report(work: &str, ours: f64, peer: &str, theirs: f64) {
+    println!("| {work} | {:.1} | {peer} | {:.1} | {:.1}× |", 1e3 * ours, 1e3 * theirs, theirs / ours);
+}
+
+fn rhythm_rows(sessions: &[Session]) -> Vec<Array2<f64>> {
+    sessions
+        .par_iter()
+        .map(|session| Track::of(&session.recording, FeatureSet::Rhythm, Windowing::default()).values)
+        .collect()
+}
+
+/// Random windows. Columns past the seventh come from the windows that follow, 50 keys apart.
+fn sample(rows: &Array2<f64>, count: usize, columns: usize, seed: u64, path: &Path) -> Array2<f64> {
+    let chosen = rand::seq::index::sample(&mut StdRng::seed_from_u64(seed), rows.nrows(), count);
+    let table = Array2::from_shape_fn((count, columns), |(row, column)| {
+        rows[[(chosen.index(row) + column / 7 * 50) % rows.nrows(), column % 7]]
+    });
+    std::fs::write(path, table.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<u8>>())
+        .expect("the scratch folder takes a file");
+    table
+}
+
+fn detectors(rows: &Array2<f64>, scratch: &Path) -> keylab::Result<()> {
+    let (progress, paths) = (&Progress::default(), ["train", "test"].map(|name| scratch.join(name)));
+    for (count, columns) in [(2000, 7), (50_000, 7), (2000, 43), (20_000, 43)] {
+        let count = rows.nrows().min(count);
+        let (train, test) = (sample(rows, count, columns, 1, &paths[0]), sample(rows, count, columns, 2, &paths[1]));
+        for (name, rival) in
+            [("forest", "coniferest"), ("svm", "scikit-learn (libsvm)"), ("lof", "scikit-learn-intelex")]
+        {
+            let (detector, positive, tuning) = (Detector::named(name)?, vec![false; count], Tuning::new());
+            let training = Training { rows: train.view(), positive: &positive, tuning: &tuning, seed: 42, progress };
+            let ours = best_seconds(RUNS, || {
+                drop(detector.fit(training).and_then(|model| model.score(test.view(), progress)).expect("it fits"))
+            });
+            let theirs = peer_seconds(peer("detect").arg(name).arg(columns.to_string()).args(&paths));
+            report(
+                &format!("`{name}`, fit and score, {} × {columns}", keylab::words::grouped(count)),
+                ours,
+                rival,
+                theirs,
+            );
+        }
+    }
+    Ok(())
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let (scratch, progress) = (tempfile::tempdir()?, &Progress::default());
+    let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
+    let (events, rest, load) = if let [events, rest, load] = &arguments[..] {
+        (PathBuf::from(events), rest.as_str(), load.as_str())
+    } else {
+        println!("Simulated data.\n");
+        let (root, events) = (scratch.path().join("simulated"), scratch.path().join("events.csv"));
+        workflow::simulate(&root, &Simulation { people: 15, ..Simulation::default() }, progress)?;
+        workflow::export_events(&Project::open(&root)?.catalogue()?, TableFormat::Csv, &events, progress)?;
+        (events, "rest", "load")
+    };
+    println!("| Work | keylab, ms | Peer | Peer, ms | Ratio |\n|---|--:|---|--:|--:|");
+
+    let mut projects = (0..).map(|number| scratch.path().join(format!("study-{number}")));
+    let mut import = || workflow::import(&projects.next().unwrap_or_default(), std::slice::from_ref(&events), progress);
+    let ours = best_seconds(RUNS, || drop(import().expect("the table imports")));
+    report(
+        "Import, to one Parquet file a session",
+        ours,
+        "pandas and pyarrow",
+        peer_seconds(peer("import").arg(&events).arg(scratch.path())),
+    );
+
+    let project = Project::open(&scratch.path().join("study-0"))?;
+    let sessions =
+        project.catalogue()?.sessions.iter().map(|entry| entry.load()).collect::<keylab::Result<Vec<_>>>()?;
+    let ours = best_seconds(4 * RUNS, || drop(std::hint::black_box(rhythm_rows(&sessions))));
+    report("Rhythm features", ours, "polars (six of the seven)", peer_seconds(peer("features").arg(&events)));
+
+    let rows = rhythm_rows(&sessions);
+    let rows = ndarray::concatenate(Axis(0), &rows.iter().map(Array2::view).collect::<Vec<_>>())?;
+    let complete: Vec<usize> =
+        (0..rows.nrows()).filter(|&row| rows.row(row).iter().all(|value| value.is_finite())).collect();
+    detectors(&rows.select(Axis(0), &complete), scratch.path())?;
+
+    let mut compare = Command::new(env!("CARGO_BIN_EXE_keylab"));
+    compare.args(["compare", "load"]).arg(project.root()).args([
+        "--rest",
+        rest,
+        "--load",
+        load,
+        "--detectors",
+        "mean-iki,forest,svm,lof",
+        "--json",
+    ]);
+    let ours = best_seconds(RUNS, || drop(output_of(&mut compare)));
+    let theirs = best_seconds(2, || drop(output_of(peer("study").arg(&events).args([rest, load]))));
+    report("`compare load`, whole process, with thresholds", ours, "scikit-learn, without thresholds", theirs);
+    Ok(())
+}

@@ -1,0 +1,199 @@
+//! A recording is never lost.
+
+use std::fs;
+
+use keylab::protocol::{Input, Protocol};
+use keylab::store::{JournalRecord, Project, replay};
+use keylab::timing::{GapCause, IntervalRule, Intervals, Keystroke, Privacy, SECOND};
+use keylab::workflow::{Recorder, RunPlan, Saved};
+
+use crate::protocols::template;
+use crate::runs::RATING;
+use crate::support::{Lab, assert_says, files_under, id};
+
+fn begin(project: &Project, who: &str, protocol: Protocol) -> Recorder {
+    let mut recorder =
+        Recorder::begin(project, RunPlan::new(&project.catalogue().unwrap(), id(who), protocol, Privacy::default()))
+            .unwrap();
+    recorder.handle(0, None, Input::Focus(true));
+    recorder
+}
+
+fn type_keys(recorder: &mut Recorder, keys: std::ops::Range<i64>) {
+    keys.for_each(|key| recorder.handle(100_000 * key, None, Input::Press(Keystroke::at(100_000 * key))));
+}
+
+fn with_keys(project: &Project, who: &str, keys: i64) -> Recorder {
+    let mut recorder = begin(project, who, Protocol::free_typing("rest"));
+    type_keys(&mut recorder, 0..keys);
+    recorder
+}
+
+fn journal(lab: &Lab) -> std::path::PathBuf {
+    files_under(&lab.path("study")).into_iter().find(|path| path.ends_with("journal")).unwrap()
+}
+
+#[test]
+fn a_run_that_dies_opens_with_its_keys_ratings_and_answers_and_can_resume() {
+    let lab = Lab::new();
+    let project = lab.project();
+    let steps =
+        "Copy(condition: \"a\", seconds: 3, subtraction: (mode: Spoken)), Tlx, Copy(condition: \"b\", seconds: 60)";
+    let mut recorder = begin(&project, "P1", Protocol::from_ron(&format!("(name: \"x\", steps: [{steps}])")).unwrap());
+    [Input::Continue, Input::Said(None)].into_iter().for_each(|input| recorder.handle(0, None, input));
+    type_keys(&mut recorder, 0..40);
+    [Input::Totals(None), RATING, Input::Continue]
+        .into_iter()
+        .for_each(|input| recorder.handle(4 * SECOND, None, input));
+    type_keys(&mut recorder, 40..51);
+    drop(recorder);
+
+    let catalogue = project.catalogue().unwrap();
+    assert_says(catalogue.news.concat(), &["interrupted", "41 keys"]);
+    let file = &catalogue.sessions[0].file;
+    assert_eq!((file.interrupted, file.marks.prompts.len(), file.marks.answers.len()), (true, 1, 1));
+    assert_eq!(project.catalogue().unwrap().sessions[0].file, *file);
+    let resumed = RunPlan::resume(&catalogue, &id("p1"), Privacy::CommonPairs).unwrap();
+    assert_eq!((resumed.start.step, resumed.start.elapsed_us, resumed.privacy), (2, SECOND, Privacy::PressTimes));
+}
+
+#[test]
+fn a_journal_cut_at_any_byte_gives_all_its_whole_records() {
+    let lab = Lab::new();
+    let _recorder = with_keys(&lab.project(), "P1", 12);
+    let bytes = fs::read(journal(&lab)).unwrap();
+    for length in 0..=bytes.len() {
+        let whole_presses = String::from_utf8_lossy(&bytes[..length]).matches("common_pair:None)))").count();
+        assert_eq!(replay(&bytes[..length], "x").1.keys.len(), whole_presses, "cut at {length}");
+    }
+}
+
+#[test]
+fn a_damaged_record_costs_itself_and_makes_no_false_interval() {
+    let lab = Lab::new();
+    let _recorder = with_keys(&lab.project(), "P1", 12);
+    let damaged = fs::read_to_string(journal(&lab)).unwrap().replace("press_us:500000,", "press_us:530000,");
+    let (_, recording) = replay(damaged.as_bytes(), "x");
+    assert_eq!((recording.keys.len(), recording.marks.gaps.last().unwrap().cause), (11, GapCause::Damage));
+    assert_eq!(Intervals::of(&recording, &IntervalRule::default()).lengths_us, [100_000.0; 9]);
+}
+
+#[test]
+fn a_live_journal_is_never_taken_for_an_orphan() {
+    let lab = Lab::new();
+    let mut recorder = with_keys(&lab.project(), "P1", 10);
+    assert_eq!(lab.json("sessions study"), serde_json::json!([]));
+    assert_says(lab.fail("erase study --participant P1 --yes"), &["being recorded"]);
+    type_keys(&mut recorder, 10..20);
+    assert!(matches!(recorder.finish(3 * SECOND).unwrap(), Saved::Session { keys: 20, .. }));
+    assert_eq!(lab.json("sessions study")[0]["interrupted"], false);
+}
+
+#[test]
+fn a_journal_from_another_station_is_read_and_left_alone() {
+    let lab = Lab::new();
+    drop(with_keys(&lab.project(), "P1", 10));
+    let text = fs::read_to_string(journal(&lab)).unwrap();
+    let (header, rest) = text.split_once('\n').unwrap();
+    let header: JournalRecord = ron::from_str(&header[9..].replace(&keylab::platform::station(), "elsewhere")).unwrap();
+    fs::write(journal(&lab), header.to_line() + rest).unwrap();
+    let before = lab.files();
+    assert_eq!(lab.sessions()[0].recording.keys.len(), 10);
+    assert_eq!(lab.files(), before);
+}
+
+#[test]
+fn an_id_typed_again_in_any_case_adds_a_session_to_the_same_person() {
+    let lab = Lab::new();
+    for (who, keys) in [("P1", 5), ("p1", 6), (" P1 ", 7)] {
+        with_keys(&lab.project(), who, keys).finish(SECOND).unwrap();
+    }
+    assert_eq!(
+        lab.sessions().iter().map(|it| (it.participant.to_string(), it.recording.keys.len())).collect::<Vec<_>>(),
+        [5, 6, 7].map(|keys| ("P1".to_owned(), keys))
+    );
+}
+
+#[test]
+fn sessions_keep_their_order_when_the_date_was_set_back_between_them() {
+    let lab = Lab::new();
+    [5, 6].into_iter().for_each(|keys| _ = with_keys(&lab.project(), "P1", keys).finish(SECOND).unwrap());
+    let first = lab.project().catalogue().unwrap().sessions[0].folder.join("session.ron");
+    fs::write(&first, fs::read_to_string(&first).unwrap().replace("\"20", "\"30")).unwrap();
+    assert_eq!(lab.sessions().iter().map(|it| it.recording.keys.len()).collect::<Vec<_>>(), [5, 6]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_project_deleted_under_a_recording_shows_at_once_and_loses_nothing() {
+    let lab = Lab::new();
+    let mut recorder = with_keys(&lab.project(), "P1", 10);
+    fs::remove_dir_all(lab.path("study")).unwrap();
+    recorder.handle(2 * SECOND, None, Input::Tick);
+    assert_says(recorder.write_problem().unwrap(), &["journal"]);
+    type_keys(&mut recorder, 20..30);
+    recorder.finish(3 * SECOND).unwrap();
+    assert_eq!(lab.sessions()[0].recording.keys.len(), 20);
+}
+
+#[test]
+fn refusing_consent_leaves_no_trace_of_the_person() {
+    let lab = Lab::new();
+    let project = lab.project();
+    let before = lab.files();
+    let mut recorder = begin(&project, "P1", template("pilot"));
+    recorder.handle(0, None, Input::Decline);
+    assert_eq!((recorder.finish(0).unwrap(), lab.files()), (Saved::Nothing, before));
+}
+
+#[test]
+fn a_rehearsal_stays_out_of_analyses_and_takes_no_number() {
+    let lab = Lab::new();
+    let project = lab.project();
+    Recorder::begin(
+        &project,
+        RunPlan::rehearsal(&project.catalogue().unwrap(), &template("pilot"), 1, Privacy::default()),
+    )
+    .unwrap()
+    .finish(0)
+    .unwrap();
+    let catalogue = project.catalogue().unwrap();
+    assert_eq!((catalogue.sessions.len(), catalogue.study_sessions().count(), catalogue.free_number()), (1, 0, 1));
+}
+
+#[test]
+fn a_replacement_inherits_the_number_of_whoever_was_erased() {
+    let lab = Lab::new();
+    let (project, pilot) = (lab.project(), template("pilot"));
+    let run = |who: &str| {
+        let plan = RunPlan::new(&project.catalogue().unwrap(), id(who), pilot.clone(), Privacy::default());
+        let number = plan.number;
+        Recorder::begin(&project, plan.numbered(number)).unwrap().finish(0).unwrap();
+        number
+    };
+    assert_eq!(["A", "B", "C", "b"].map(run), [1, 2, 3, 2]);
+    keylab::workflow::erase_participant(&project, &id("B")).unwrap();
+    assert_eq!(run("D"), 2);
+    let tally = keylab::workflow::order_tally(&project.catalogue().unwrap(), &pilot);
+    assert_eq!(
+        tally,
+        [("baseline → load".to_owned(), vec![id("A"), id("C")]), ("load → baseline".to_owned(), vec![id("D")])]
+    );
+}
+
+#[test]
+fn erased_typing_leaves_the_disk_at_once() {
+    let lab = Lab::new();
+    let mut recorder = with_keys(&lab.project(), "P1", 100);
+    recorder.erase_latest(10 * SECOND, 4 * SECOND).unwrap();
+    let text = fs::read_to_string(journal(&lab)).unwrap();
+    assert!(text.contains("press_us:5900000") && !text.contains("press_us:6000000"));
+    assert_eq!(lab.project().catalogue().unwrap().recording_now.len(), 1);
+    type_keys(&mut recorder, 100..110);
+    drop(recorder);
+    let recording = &lab.sessions()[0].recording;
+    assert_eq!(
+        (recording.keys.len(), Intervals::of(recording, &IntervalRule::default()).lengths_us),
+        (70, vec![100_000.0; 68])
+    );
+}

@@ -1,0 +1,21 @@
+mod support;
+
+mod capture;
+mod command_line;
+mod curves;
+mod detectors;
+mod features;
+mod field;
+mod honesty;
+mod import;
+mod journal;
+mod labels;
+mod layers;
+mod panes;
+mod participant_page;
+mod protocols;
+mod real_data;
+#[cfg(target_os = "linux")]
+mod real_input;
+mod runs;
+mod store;

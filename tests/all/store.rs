@@ -1,0 +1,138 @@
+use std::fs;
+
+use keylab::Progress;
+use keylab::evaluate::LoadSettings;
+use keylab::simulate::Simulation;
+use keylab::store::Project;
+use keylab::workflow::{compare_load, erase_participant, inputs_digest};
+
+use crate::support::{Lab, assert_says, files_under, id};
+
+fn analyse(project: &Project) -> keylab::store::Analysis {
+    compare_load(project, &project.catalogue().unwrap(), &LoadSettings::default(), &Progress::default()).unwrap()
+}
+
+#[test]
+fn everything_is_there_again_after_the_folder_is_moved() {
+    let lab = Lab::new();
+    let saved = analyse(&lab.simulate(2, 1000));
+    fs::rename(lab.path("study"), lab.path("moved")).unwrap();
+    let project = Project::open(&lab.path("moved")).unwrap();
+    assert_eq!(project.load_analysis(&project.analysis_names().unwrap()[0]).unwrap(), saved);
+    let simulated = Simulation { people: 2, keys: 1000, ..Simulation::default() }.person(1).unwrap();
+    assert_eq!(project.catalogue().unwrap().sessions[1].load().unwrap(), simulated[0]);
+    for (path, bytes) in lab.files().into_iter().filter(|(path, _)| !path.ends_with(".lock")) {
+        assert!(matches!(path.extension().unwrap().to_str(), Some("ron" | "parquet")), "{path:?}");
+        assert!(!String::from_utf8_lossy(&bytes).contains(lab.path("").to_str().unwrap()));
+    }
+}
+
+#[test]
+fn the_example_project_opens_and_is_marked_as_simulated() {
+    let catalogue =
+        Project::open(concat!(env!("CARGO_MANIFEST_DIR"), "/sessions/example").as_ref()).unwrap().catalogue().unwrap();
+    assert_eq!((catalogue.sessions.len(), catalogue.problems.len()), (3, 0));
+    assert!(
+        catalogue
+            .sessions
+            .iter()
+            .all(|entry| entry.file.header.is_simulated() && entry.load().unwrap().recording.keys.len() == 1500)
+    );
+}
+
+#[test]
+fn a_damaged_session_is_reported_and_the_rest_opens() {
+    let lab = Lab::new();
+    let project = lab.simulate(6, 1000);
+    let file = |person: usize, name: &str| format!("study/participants/sim42-0{person}/{name}");
+    let keys = |person: usize| fs::read(lab.path(&file(person, "1/keys.parquet"))).unwrap();
+    lab.write(&file(1, "1/session.ron"), "(header: (");
+    lab.write(&file(2, "1/keys.parquet"), &keys(2)[..500]);
+    lab.write(
+        &file(3, "1/keys.parquet"),
+        keys(3).iter().enumerate().map(|(at, byte)| byte ^ u8::from(at == 900)).collect::<Vec<_>>(),
+    );
+    lab.write(&file(4, "participant.ron"), "nonsense");
+
+    let catalogue = project.catalogue().unwrap();
+    assert_says(
+        catalogue.problems.join(" "),
+        &["session.ron is damaged at line 1", "keys.parquet has been cut", "participant.ron is damaged"],
+    );
+    let result = analyse(&project).result;
+    assert_eq!(
+        result.detectors[0].participants.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(),
+        ["sim42-04", "sim42-05", "sim42-06"]
+    );
+    assert_says(result.notes.join(" "), &["sim42-03/1 was left out"]);
+}
+
+#[test]
+fn a_newer_format_is_refused_untouched() {
+    let lab = Lab::new();
+    lab.simulate(1, 100);
+    lab.write("study/project.ron", "(format: 2, layout: Unheard(of: [1]))");
+    let before = lab.files();
+    for command in ["sessions study", "simulate study --seed 1"] {
+        assert_says(lab.fail(command), &["format 2", "newer keylab"]);
+    }
+    assert_eq!(lab.files(), before);
+}
+
+#[test]
+fn a_write_that_died_is_finished_if_it_was_decided_and_dropped_if_not() {
+    let lab = Lab::new();
+    let project = lab.simulate(3, 100);
+    for (stage, person) in [(".commit", "sim42-02"), (".staging", "sim42-03")] {
+        fs::create_dir_all(lab.path(&format!("study/{stage}/participants"))).unwrap();
+        fs::rename(
+            lab.path(&format!("study/participants/{person}")),
+            lab.path(&format!("study/{stage}/participants/{person}")),
+        )
+        .unwrap();
+    }
+    assert_eq!(
+        project.catalogue().unwrap().participants.iter().map(|it| it.id.as_str()).collect::<Vec<_>>(),
+        ["sim42-01", "sim42-02"]
+    );
+    assert!(!lab.path("study/.staging").exists() && !lab.path("study/.commit").exists());
+}
+
+#[test]
+fn an_analysis_goes_stale_when_its_inputs_change() {
+    let lab = Lab::new();
+    let project = lab.simulate(2, 1000);
+    let inputs = analyse(&project).record.inputs;
+    assert_eq!(inputs_digest(&project.catalogue().unwrap()), inputs);
+    assert_ne!(inputs_digest(&lab.simulate(3, 1000).catalogue().unwrap()), inputs);
+}
+
+#[test]
+fn erasing_a_participant_takes_all_that_was_derived_from_them() {
+    let lab = Lab::new();
+    let earlier = analyse(&lab.simulate(2, 1000));
+    let project = lab.simulate(3, 1000);
+    analyse(&project);
+    assert_says(erase_participant(&project, &id("SIM42-03")).unwrap(), &["1 session and 1 analysis"]);
+    assert_eq!((project.analysis_names().unwrap(), lab.sessions().len()), (vec![earlier.name], 2));
+    assert!(
+        lab.files()
+            .iter()
+            .all(|(path, bytes)| !format!("{path:?}{}", String::from_utf8_lossy(bytes)).contains("sim42-03"))
+    );
+}
+
+#[test]
+fn copies_and_simulated_people_never_swell_a_real_result() {
+    let lab = Lab::new();
+    lab.succeed("simulate source --people 3 --keys 1000 --seed 7");
+    lab.succeed("export source --format csv --out events.csv");
+    let real = fs::read_to_string(lab.path("events.csv")).unwrap().replace(",true", ",false").replace("sim7-", "P");
+    lab.write("real.csv", &real);
+    lab.write("copy.csv", real.replace("P0", "Q0"));
+    lab.succeed("import study real.csv copy.csv");
+    let result = analyse(&lab.simulate(4, 1000)).result;
+    assert_eq!((result.simulated, result.detectors[0].participants.len()), (false, 3));
+    assert_says(result.notes.join(" "), &["4 simulated sessions left out", "Q01/1 (of P01/1)"]);
+    assert_eq!(files_under(&lab.path("study/analyses")).len(), 3);
+}
