@@ -24,8 +24,15 @@ const LETTERS: &str = "the quick brown fox jumps over a lazy dog ";
 
 pub fn run() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let measures: [(&str, fn()); 5] =
-        [("error", error), ("presses", presses), ("kills", kills), ("idle", idle), ("frames", frames)];
+    let measures: [(&str, fn()); 7] = [
+        ("error-terminal", || error(Way::Terminal)),
+        ("error-window", || error(Way::Window)),
+        ("error-without-hook", || error(Way::WindowWithoutHook)),
+        ("presses", presses),
+        ("kills", kills),
+        ("idle", idle),
+        ("frames", frames),
+    ];
     measures
         .into_iter()
         .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|it| it == name))
@@ -109,23 +116,21 @@ impl Rig {
     }
 }
 
-fn error() {
-    for way in [Way::Terminal, Way::Window, Way::WindowWithoutHook] {
-        let (rig, mut rng) = (Rig::new(), StdRng::seed_from_u64(1));
-        let process = rig.record(way);
-        let sent_us = rig.send(600, || Duration::from_micros(rng.random_range(40_000..200_000)));
-        sleep(Duration::from_millis(500));
-        drop(process);
-        let keys = rig.newest_keys();
-        assert_eq!(keys.len(), sent_us.len());
-        let errors = sent_us
-            .array_windows()
-            .zip(keys.array_windows())
-            .map(|([from, to], [a, b])| ((b.press_us - a.press_us) - (to - from)).abs() as f64 / 1e3);
-        let mut errors: Vec<f64> = errors.collect();
-        let [median, p99, most] = [0.5, 0.99, 1.0].map(|q| quantile(&mut errors, q).unwrap());
-        println!("Interval error, {way:?}: median {median:.2} ms, p99 {p99:.2} ms, greatest {most:.2} ms");
-    }
+fn error(way: Way) {
+    let (rig, mut rng) = (Rig::new(), StdRng::seed_from_u64(1));
+    let process = rig.record(way);
+    let sent_us = rig.send(600, || Duration::from_micros(rng.random_range(40_000..200_000)));
+    sleep(Duration::from_millis(500));
+    drop(process);
+    let keys = rig.newest_keys();
+    assert_eq!(keys.len(), sent_us.len());
+    let errors = sent_us
+        .array_windows()
+        .zip(keys.array_windows())
+        .map(|([from, to], [a, b])| ((b.press_us - a.press_us) - (to - from)).abs() as f64 / 1e3);
+    let mut errors: Vec<f64> = errors.collect();
+    let [median, p99, most] = [0.5, 0.99, 1.0].map(|q| quantile(&mut errors, q).unwrap());
+    println!("Interval error, {way:?}: median {median:.2} ms, p99 {p99:.2} ms, greatest {most:.2} ms");
 }
 
 fn presses() {

@@ -31,6 +31,8 @@ pub fn run_hook_process(privacy: Privacy) -> ! {
             }
         }
     });
+    #[cfg(target_os = "linux")]
+    thread::spawn(keep_x_server_prompt);
     let lifeline = sender.clone();
     thread::spawn(move || {
         thread::sleep(START_UP);
@@ -60,6 +62,29 @@ pub fn run_hook_process(privacy: Privacy) -> ! {
     ));
     loop {
         thread::park();
+    }
+}
+
+/// rdev listens through XRecord, which holds events back until the server has something to send to any
+/// client. A key that no window listens for would be stamped up to seconds late. Asking for raw key
+/// events, only to drop them, gives the server something to send each time.
+#[cfg(target_os = "linux")]
+fn keep_x_server_prompt() -> Option<()> {
+    use x11rb::connection::Connection;
+    use x11rb::protocol::xinput::{ConnectionExt, Device, EventMask, XIEventMask};
+    use x11rb::protocol::xproto::ConnectionExt as _;
+
+    let (connection, screen) = x11rb::connect(None).ok()?;
+    connection.xinput_xi_query_version(2, 2).ok()?.reply().ok()?;
+    let keys = EventMask {
+        deviceid: Device::ALL_MASTER.into(),
+        mask: vec![XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE],
+    };
+    connection.xinput_xi_select_events(connection.setup().roots[screen].root, &[keys]).ok()?.check().ok()?;
+    loop {
+        connection.wait_for_event().ok()?;
+        // The first sending only queues the recorded event, and this reply takes it out.
+        connection.get_input_focus().ok()?.reply().ok()?;
     }
 }
 

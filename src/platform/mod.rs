@@ -31,6 +31,21 @@ pub const SILENCE_ADVICE: &str = if cfg!(target_os = "macos") {
     "Check that you type on the same X display that keylab runs on."
 };
 
+/// Without a graphics card, Mesa draws on every core, and the X server then takes up keys several
+/// milliseconds late. This leaves it a core, unless the user has chosen otherwise.
+///
+/// # Safety
+///
+/// It sets an environment variable, so no other thread may be running.
+pub unsafe fn leave_a_core_for_input() {
+    const DRAWING_THREADS: &str = "LP_NUM_THREADS";
+    if cfg!(target_os = "linux") && std::env::var_os(DRAWING_THREADS).is_none() {
+        let spare = std::thread::available_parallelism().map_or(0, |cores| cores.get().saturating_sub(2));
+        // SAFETY: the caller runs alone.
+        unsafe { std::env::set_var(DRAWING_THREADS, spare.to_string()) };
+    }
+}
+
 /// Tells this computer from others that share a project, without giving its name away.
 pub fn station() -> String {
     crate::words::hex(&Sha256::digest(gethostname::gethostname().as_encoded_bytes())[..6])

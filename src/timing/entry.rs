@@ -84,14 +84,14 @@ impl Recording {
                 marks.gaps.push(Gap { start_us, end_us: start_us + 1, cause });
             }
             Entry::GapEnded(at_us) if marks.gaps.last().is_some_and(|gap| gap.start_us == at_us) => {
-                drop(marks.gaps.pop())
+                _ = marks.gaps.pop()
             }
             Entry::GapEnded(at_us) => amend(&mut marks.gaps, |gap| gap.end_us = gap.end_us.max(at_us)),
             Entry::StepBegan(start_us, step) => marks.steps.push(StepMark { step, start_us, end: None }),
             Entry::StepEnded(at_us, how) => amend(&mut marks.steps, |step| step.end = Some((at_us, how))),
             Entry::Prompt(prompt) => marks.prompts.push(prompt),
             Entry::Answer(answer) => marks.answers.push(answer),
-            Entry::AnswerUndone => drop(marks.answers.pop()),
+            Entry::AnswerUndone => _ = marks.answers.pop(),
             Entry::Response(response) => marks.responses.push(response),
             Entry::Note(note) => match marks.notes.iter_mut().find(|earlier| earlier.at_us == note.at_us) {
                 Some(earlier) => *earlier = note,

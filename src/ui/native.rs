@@ -34,6 +34,8 @@ pub fn run(launch: Launch) -> Result<()> {
             .with_app_id("keylab")
             .with_inner_size([1280.0, 720.0])
             .with_min_inner_size([620.0, 340.0]),
+        // Nothing here has a gradient.
+        dithering: false,
         ..Default::default()
     };
     // Without the hook, keys are stamped in this loop, which must not sit waiting for the screen.
@@ -43,7 +45,8 @@ pub fn run(launch: Launch) -> Result<()> {
         opened.set(true);
         Ok(Box::new(App::new(&creation.egui_ctx, environment, launch)))
     });
-    let mut tapped = Tapped { app: eframe::create_native("keylab", options, create, &event_loop), keys };
+    let mut tapped =
+        Tapped { app: eframe::create_native("keylab", options, create, &event_loop), keys, releases: Vec::new() };
     event_loop.run_app(&mut tapped).map_err(|error| no_window(&error))?;
     require!(opened.get(), "{}", no_window(&"OpenGL is not available"));
     Ok(())
@@ -67,12 +70,19 @@ fn environment() -> Environment {
 struct Tapped<'a> {
     app: EframeWinitApplication<'a>,
     keys: WindowKeys,
+    /// Releases change nothing on screen. They wait for the next event, which halves the frames drawn in typing.
+    releases: Vec<(WindowId, WindowEvent)>,
 }
 
 impl ApplicationHandler<UserEvent> for Tapped<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, window: WindowId, event: WindowEvent) {
         self.keys.observe(window, &event);
-        self.app.window_event(event_loop, window, event);
+        if matches!(&event, WindowEvent::KeyboardInput { event: key, .. } if !key.state.is_pressed()) {
+            return self.releases.push((window, event));
+        }
+        for (window, event) in self.releases.drain(..).chain([(window, event)]) {
+            self.app.window_event(event_loop, window, event);
+        }
     }
 
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {

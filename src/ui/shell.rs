@@ -26,8 +26,9 @@ impl App {
             self.rail(ui, actions);
             status_bar(ui, &self.jobs);
         }
+        // The backdrop is the clear colour. Painting it again is slow where there is no graphics card.
         let margin = if takes_over { Margin::ZERO } else { Margin { left: 18, right: 18, top: 14, bottom: 14 } };
-        CentralPanel::default().frame(Frame::new().fill(palette(ui).backdrop).inner_margin(margin)).show(ui, |ui| {
+        CentralPanel::default().frame(Frame::new().inner_margin(margin)).show(ui, |ui| {
             notice(ui, &mut self.notice);
             match (&mut self.run, &mut self.workspace) {
                 (Some(run), _) if takes_over => run.show_participant(ui, self.dialog.is_some(), in_field, actions),

@@ -85,7 +85,7 @@ fn lock(shared: &Mutex<Shared>) -> MutexGuard<'_, Shared> {
 
 impl Live {
     /// Returns once keys are being heard. `changed` is then called after each change, with the status
-    /// before and after it; the two are equal where only keys have come.
+    /// before and after it. The two are equal where entries are waiting to be polled.
     pub fn start(
         project: &Project,
         plan: RunPlan,
@@ -197,7 +197,9 @@ impl Worker {
     fn run(mut self, inbox: &Receiver<Message>, shared: &Mutex<Shared>, changed: impl Fn(&LiveStatus, &LiveStatus)) {
         let mut last_tick_us = now_us();
         while !matches!(self.status.saving, Saving::Done(_)) {
-            match inbox.recv_timeout(Duration::from_micros((last_tick_us + TICK_US - now_us()).max(0) as u64)) {
+            let message = inbox.recv_timeout(Duration::from_micros((last_tick_us + TICK_US - now_us()).max(0) as u64));
+            let has_ticked = message.is_err();
+            match message {
                 Ok(Message::Abandon) | Err(RecvTimeoutError::Disconnected) => return,
                 Ok(Message::Save(elsewhere)) => self.save(elsewhere, inbox),
                 Ok(message) => self.receive(message),
@@ -209,14 +211,19 @@ impl Worker {
             }
             (self.status.view, self.status.write_problem) =
                 (self.recorder.view(), self.recorder.write_problem().map(str::to_owned));
-            let entries = self.recorder.take_entries();
-            let has_keys = entries.iter().any(|entry| !matches!(entry, Entry::BlockReached(_) | Entry::Release { .. }));
-            let before = {
+            let (before, keys_wait) = {
                 let mut shared = lock(shared);
-                shared.entries.extend(entries);
-                std::mem::replace(&mut shared.status, self.status.clone())
+                shared.entries.extend(self.recorder.take_entries());
+                // A key that the window heard has drawn its own frame by the next tick, and needs no other.
+                let keys_wait = has_ticked
+                    && shared
+                        .entries
+                        .iter()
+                        .rev()
+                        .any(|entry| !matches!(entry, Entry::BlockReached(_) | Entry::Release { .. }));
+                (std::mem::replace(&mut shared.status, self.status.clone()), keys_wait)
             };
-            if has_keys || before != self.status {
+            if keys_wait || before != self.status {
                 changed(&before, &self.status);
             }
         }

@@ -87,6 +87,17 @@ fn every_press_counts_once_and_a_held_key_is_one() {
 }
 
 #[test]
+fn a_key_is_heard_at_once_even_when_no_window_listens() {
+    let (Some(display), lab) = (display(), Lab::new()) else { return };
+    let _recording = Recording::of(&lab, &display);
+    for count in 1..=3 {
+        display.send(Display::key_for('a'), true);
+        display.send(Display::key_for('a'), false);
+        await_presses(&lab, count);
+    }
+}
+
+#[test]
 fn a_secret_is_in_no_file_at_any_privacy_level() {
     let Some(display) = display() else { return };
     for level in Privacy::ALL {

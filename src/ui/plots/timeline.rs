@@ -231,7 +231,7 @@ impl Row {
             let y = rect.bottom() - ((level - range.0) / (range.1 - range.0)) as f32 * rect.height();
             painter.text(pos2(rect.left() - 6.0, y), Align2::RIGHT_CENTER, number(level), small.clone(), colours.muted);
         }
-        painter.rect_filled(rect, 4, colours.backdrop);
+        painter.rect_stroke(rect, 4, Stroke::new(1.0, colours.border), egui::StrokeKind::Inside);
         let name = format!(
             "{} plot{}",
             feature.title,

@@ -13,7 +13,7 @@ use crate::ui::panes::{Pane, overview};
 use crate::ui::plots::TimelineOptions;
 use crate::ui::theme::{palette, strong_font};
 use crate::ui::widgets::{
-    Tone, badge, banner, button, card, clicked_if, header, muted, primary, remark, scrolling, side_card,
+    Tone, badge, banner, button, clicked_if, header, muted, primary, remark, scrolling, side_card,
 };
 use crate::ui::{Action, icons};
 use crate::words::{clock, count};
@@ -46,7 +46,8 @@ impl ActiveRun {
             }
         }
         self.windows.experimenter_is_typing = ui.ctx().text_edit_focused();
-        card(ui, |ui| scrolling(ui, "live trace", |ui| self.trace(ui, is_over)));
+        ui.add_space(4.0);
+        scrolling(ui, "live trace", |ui| self.trace(ui, is_over));
     }
 
     fn last_activity_seconds(&self) -> f64 {

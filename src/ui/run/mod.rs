@@ -80,11 +80,9 @@ impl ActiveRun {
         let live = Live::start(project, plan.clone(), devices, move |before, after| {
             let only_keys = before == after;
             let counts_down = after.view.page == Page::Reading && after.view.seconds_left.is_some();
-            if differs_beyond_time(before, after) || counts_down {
-                context.request_repaint_of(ViewportId::ROOT);
-            } else if only_keys && watched.load(Relaxed) {
-                // Drawing waits until the key has passed through the system, and joins keys that come together.
-                context.request_repaint_after_for(Duration::from_millis(40), ViewportId::ROOT);
+            if differs_beyond_time(before, after) || counts_down || (only_keys && watched.load(Relaxed)) {
+                // Without a delay, egui would draw two frames.
+                context.request_repaint_after_for(Duration::from_millis(1), ViewportId::ROOT);
             }
         })?;
         let (status, entries) = live.poll();
