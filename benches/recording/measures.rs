@@ -134,10 +134,10 @@ fn error(way: Way) {
 }
 
 fn presses() {
-    for way in [Way::Terminal, Way::Window] {
+    for (way, interval_us) in [(Way::Terminal, 0), (Way::Window, 300)] {
         let rig = Rig::new();
         let process = rig.record(way);
-        let sent = rig.send(100_000, || Duration::from_micros(400)).len();
+        let sent = rig.send(100_000, || Duration::from_micros(interval_us)).len();
         sleep(Duration::from_secs(3));
         drop(process);
         println!("Presses, {way:?}: {sent} sent, {} recorded", rig.newest_keys().len());

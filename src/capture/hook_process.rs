@@ -4,7 +4,7 @@
 //! opted in to cross the pipe, and the process ends when its parent does.
 
 use std::io::{self, Write};
-use std::sync::mpsc;
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::Duration;
 
@@ -31,18 +31,31 @@ pub fn run_hook_process(privacy: Privacy) -> ! {
             }
         }
     });
-    #[cfg(target_os = "linux")]
-    thread::spawn(keep_x_server_prompt);
     let lifeline = sender.clone();
     thread::spawn(move || {
-        thread::sleep(START_UP);
-        _ = lifeline.send(HookMessage::Listening);
         _ = io::copy(&mut io::stdin(), &mut io::sink());
         thread::sleep(WIND_DOWN);
         _ = lifeline.send(HookMessage::Stopped("it was asked to stop".to_owned()));
     });
+    _ = sender.send(HookMessage::Stopped(listen(privacy, &sender)));
+    loop {
+        thread::park();
+    }
+}
 
-    let (keys, mut pairing) = (sender.clone(), Pairing::new(privacy));
+/// Listens for as long as it can, and then gives the cause.
+fn listen(privacy: Privacy, sender: &Sender<HookMessage>) -> String {
+    #[cfg(target_os = "linux")]
+    if let Ok(keys) = super::raw_x11::RawKeys::open() {
+        _ = sender.send(HookMessage::Listening);
+        let outcome = keys.listen(privacy, |event| _ = sender.send(HookMessage::Key(event)));
+        return outcome.err().map(|error| error.to_string()).unwrap_or_default();
+    }
+    let (started, keys, mut pairing) = (sender.clone(), sender.clone(), Pairing::new(privacy));
+    thread::spawn(move || {
+        thread::sleep(START_UP);
+        _ = started.send(HookMessage::Listening);
+    });
     let outcome = rdev::listen(move |event| {
         // rdev's own stamp is by the wall clock.
         let at_us = now_us();
@@ -53,39 +66,9 @@ pub fn run_hook_process(privacy: Privacy) -> ! {
             EventType::KeyRelease(key) => pairing.up(at_us, &key),
             _ => None,
         };
-        if let Some(event) = paired {
-            _ = keys.send(HookMessage::Key(event));
-        }
+        paired.into_iter().for_each(|event| _ = keys.send(HookMessage::Key(event)));
     });
-    _ = sender.send(HookMessage::Stopped(
-        outcome.map_or_else(|error| format!("{error:?}"), |()| "the display closed".to_owned()),
-    ));
-    loop {
-        thread::park();
-    }
-}
-
-/// rdev listens through XRecord, which holds events back until the server has something to send to any
-/// client. A key that no window listens for would be stamped up to seconds late. Asking for raw key
-/// events, only to drop them, gives the server something to send each time.
-#[cfg(target_os = "linux")]
-fn keep_x_server_prompt() -> Option<()> {
-    use x11rb::connection::Connection;
-    use x11rb::protocol::xinput::{ConnectionExt, Device, EventMask, XIEventMask};
-    use x11rb::protocol::xproto::ConnectionExt as _;
-
-    let (connection, screen) = x11rb::connect(None).ok()?;
-    connection.xinput_xi_query_version(2, 2).ok()?.reply().ok()?;
-    let keys = EventMask {
-        deviceid: Device::ALL_MASTER.into(),
-        mask: vec![XIEventMask::RAW_KEY_PRESS | XIEventMask::RAW_KEY_RELEASE],
-    };
-    connection.xinput_xi_select_events(connection.setup().roots[screen].root, &[keys]).ok()?.check().ok()?;
-    loop {
-        connection.wait_for_event().ok()?;
-        // The first sending only queues the recorded event, and this reply takes it out.
-        connection.get_input_focus().ok()?.reply().ok()?;
-    }
+    outcome.map_or_else(|error| format!("{error:?}"), |()| "the display closed".to_owned())
 }
 
 fn class_of(key: Key) -> Option<KeyClass> {

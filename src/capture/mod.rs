@@ -6,6 +6,8 @@
 mod hook;
 mod hook_process;
 mod pairing;
+#[cfg(target_os = "linux")]
+mod raw_x11;
 mod window;
 
 use serde::{Deserialize, Serialize};

@@ -56,6 +56,8 @@ impl WindowKeys {
             winit::event::WindowEvent::Destroyed => self.focus(window.into(), false),
             // Synthetic events replay the keys that were already down when focus arrived.
             winit::event::WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() => {
+                // A key that arrives proves the focus, whatever was reported.
+                self.focus(window.into(), true);
                 let (class, text) = (class_of(&event.logical_key), event.text.as_deref());
                 self.down(now_us(), Down { key: event.physical_key, class, text, repeat: Some(event.repeat) });
             }
@@ -68,10 +70,11 @@ impl WindowKeys {
 
     pub fn focus(&self, window: u64, focused: bool) {
         let mut shared = self.shared();
+        let was_focused = shared.focused_window.is_some();
         shared.focused_window =
             if focused { Some(window) } else { shared.focused_window.filter(|&holder| holder != window) };
-        if let Some(listener) = &shared.listener {
-            (listener.deliver)(WindowEvent::Focus(now_us(), shared.focused_window.is_some()));
+        if let Some(listener) = shared.listener.as_ref().filter(|_| was_focused != shared.focused_window.is_some()) {
+            (listener.deliver)(WindowEvent::Focus(now_us(), !was_focused));
         }
     }
 

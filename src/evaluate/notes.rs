@@ -54,7 +54,7 @@ pub(super) fn cautions(
     }
     if settings.baseline > 0 {
         notes.push(format!(
-            "The result needs calibration: each person is standardised by a baseline of about {} of their own, which is never tested.",
+            "The result needs calibration: each person is standardised by their calibration step, or else by about {} of their own typing. That baseline is never tested.",
             count(settings.baseline + settings.windowing.size, "key")
         ));
     }

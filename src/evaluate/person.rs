@@ -28,6 +28,8 @@ pub struct Sample {
 pub struct Person {
     pub id: ParticipantId,
     pub sessions: Vec<String>,
+    /// For each session, the first of its sitting. A resumed run is one sitting with what it resumes.
+    pub(super) sittings: Vec<usize>,
     /// In time order.
     pub samples: Vec<Sample>,
     /// For each feature set, one row for each sample.
@@ -59,6 +61,9 @@ impl Person {
         let mut person = Self {
             id: sessions[0].participant.clone(),
             sessions: sessions.iter().map(|session| session.name.clone()).collect(),
+            sittings: (0..sessions.len())
+                .map(|last| sessions[..=last].iter().rposition(|it| !it.resumed).unwrap_or(0))
+                .collect(),
             samples: Vec::new(),
             rows: sets.iter().map(|&set| (set, Array2::zeros((0, set.features().len())))).collect(),
             uncalibrated: Vec::new(),

@@ -4,7 +4,7 @@ use rand::prelude::*;
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
-use super::{Fold, Person, Pick};
+use super::{Fold, Person, Pick, Sample};
 use crate::label::Label;
 
 /// Above this, people are tested in [`FOLDS_OF_PEOPLE`] groups and not one by one.
@@ -80,12 +80,9 @@ impl Split {
                 let sessions =
                     tested.iter().flat_map(|&person| (0..people[person].sessions.len()).map(move |it| (person, it)));
                 let fold = |(person, session): (usize, usize)| {
-                    let train = Pick::of(people, person, |sample| sample.session != session && trains(sample.label));
-                    Fold::keeping_train(
-                        people,
-                        vec![train],
-                        vec![Pick::of(people, person, |sample| sample.session == session)],
-                    )
+                    let is_tested = |sample: &Sample| people[person].sittings[sample.session] == session;
+                    let train = Pick::of(people, person, |sample| !is_tested(sample) && trains(sample.label));
+                    Fold::keeping_train(people, vec![train], vec![Pick::of(people, person, is_tested)])
                 };
                 sessions.map(fold).filter(|fold| !fold.test()[0].samples.is_empty()).collect()
             }

@@ -56,6 +56,8 @@ fn labelled<'a>(person: &'a Person, part: &'a Scored) -> impl Iterator<Item = (f
 }
 
 fn judge(person: &Person, parts: &[Scored], ranking: &Ranking) -> PersonResult {
+    // Counting only the parts that have a threshold could leave one class, and a precision of 1.
+    let parts = if parts.iter().all(|part| part.threshold.is_some()) { parts } else { &[] };
     let decisions = Decisions::count(parts.iter().flat_map(|part| {
         labelled(person, part).filter_map(|(score, positive)| Some((score > part.threshold?, positive)))
     }));

@@ -2,7 +2,7 @@
 
 use super::{Label, Labelling};
 use crate::stats::median;
-use crate::timing::{Instrument, Micros, Prompt, Recording, Session};
+use crate::timing::{Block, Instrument, Micros, Prompt, Recording, Session};
 
 /// The typing that one rating speaks for.
 pub(super) struct RatedSpan {
@@ -27,6 +27,7 @@ impl Labelling {
             Instrument::Tlx => score >= self.workload_cut,
             Instrument::Sleepiness => score >= f64::from(self.sleepiness_cut),
         };
+        let label = |prompt: &Prompt| Some(if is_load(prompt.score()?) { Label::Load } else { Label::Rest });
         let mut previous_us = Micros::MIN;
         let spans = prompts(recording, instrument).filter_map(|prompt| {
             let end_us = prompt.at_us();
@@ -34,12 +35,30 @@ impl Labelling {
             let block = recording.marks.blocks.iter().rfind(|block| block.start_us < end_us)?;
             let start_us =
                 since_us.max(block.start_us).max(prompt.period_us.map_or(Micros::MIN, |period| end_us - period));
-            Some(RatedSpan {
-                start_us,
-                end_us,
-                label: if is_load(prompt.score()?) { Label::Load } else { Label::Rest },
-            })
+            Some(RatedSpan { start_us, end_us, label: label(prompt)? })
         });
-        spans.collect()
+        let mut spans: Vec<RatedSpan> = spans.collect();
+        if let Some(block) = recording.marks.blocks.last().filter(|block| previous_us < block.start_us) {
+            let label = asked_on_resuming(recording, person, instrument).and_then(label);
+            spans.extend(label.map(|label| RatedSpan { start_us: block.start_us, end_us: block.end_us, label }));
+        }
+        spans
     }
+}
+
+/// The form that rates the last block of `recording`, where a run was cut off there and then resumed.
+fn asked_on_resuming<'a>(recording: &Recording, person: &'a [Session], instrument: Instrument) -> Option<&'a Prompt> {
+    let place = person.iter().position(|session| std::ptr::eq(&session.recording, recording))?;
+    let next = &person.get(place + 1).filter(|next| next.resumed)?.recording;
+    let prompt = prompts(next, instrument).next().filter(|prompt| prompt.period_us.is_none())?;
+    let step_of = |recording: &Recording, block: &Block| {
+        recording.marks.steps.iter().rfind(|step| step.start_us <= block.start_us).map(|step| step.step)
+    };
+    let own_step = step_of(recording, recording.marks.blocks.last()?);
+    next.marks
+        .blocks
+        .iter()
+        .filter(|block| block.start_us < prompt.at_us())
+        .all(|block| step_of(next, block) == own_step)
+        .then_some(prompt)
 }

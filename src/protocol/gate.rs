@@ -38,7 +38,11 @@ impl Gate {
     pub(super) fn set_focus(&mut self, focused: bool, now_us: Micros, entries: &mut Vec<Entry>) {
         if focused {
             self.focused = true;
-            entries.extend(self.leaving.take().into_iter().flat_map(|(_, waiting)| waiting));
+            self.leaving
+                .take()
+                .into_iter()
+                .flat_map(|(_, waiting)| waiting)
+                .for_each(|entry| _ = self.offer(entry, entries));
         } else if self.focused && matches!(self.state, State::OpenSince(_)) {
             self.leaving.get_or_insert((now_us, Vec::new()));
         } else {
@@ -78,7 +82,9 @@ impl Gate {
     pub(super) fn offer(&mut self, entry: Entry, entries: &mut Vec<Entry>) -> bool {
         let passes = match (&entry, self.state) {
             (Entry::Press(key), State::OpenSince(since_us)) if key.press_us >= since_us => {
-                self.last_press_us = key.press_us;
+                if self.leaving.is_none() {
+                    self.last_press_us = key.press_us;
+                }
                 true
             }
             (Entry::Release { press_us, .. }, State::OpenSince(since_us)) => *press_us >= since_us,

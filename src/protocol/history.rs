@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Step;
-use crate::timing::{GapCause, Marks, Micros, Outcome, Rating, StepEnd};
+use crate::timing::{GapCause, Marks, Micros, Outcome, Rating, SECOND, StepEnd};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct History {
@@ -51,7 +51,11 @@ impl StartingPoint {
                     });
                     block.end_us - block.start_us - stops.map(|gap| gap.end_us - gap.start_us).sum::<Micros>()
                 });
-                Self { step: last.step, elapsed_us: before_us + typed_us.max(0) }
+                let elapsed_us = before_us + typed_us.max(0);
+                // It was cut off after its time was up, while it waited for totals.
+                let is_over =
+                    plan.get(last.step)?.seconds().is_some_and(|seconds| elapsed_us >= Micros::from(seconds) * SECOND);
+                if is_over { Self { step: last.step + 1, elapsed_us: 0 } } else { Self { step: last.step, elapsed_us } }
             }
         };
         (next.step < plan.len()).then_some(next)

@@ -100,7 +100,10 @@ pub enum Input {
     Resume,
     Skip,
     Repeat,
+    /// Ends the run, after asking for totals if the block needs them.
     End,
+    /// Ends the run at once.
+    Abort,
     NoteNow(String),
     Reword(Note),
 }

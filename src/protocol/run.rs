@@ -20,6 +20,8 @@ pub struct RunSettings {
     pub history: History,
     /// Whether the experimenter scores spoken answers as they come. If not, totals follow the block.
     pub scored_live: bool,
+    /// Whether keylab's own window is the experimenter's during everyday typing, so that its keys must be dropped.
+    pub experimenter_has_window: bool,
     pub seed: u64,
 }
 
@@ -201,8 +203,12 @@ impl Run {
         let focused = self.gate.is_focused();
         let (capturing, prompting, elsewhere) = match &self.phase {
             Phase::Typing(task) => (self.capture_in_window, task.prompt().is_some(), !focused),
-            // What is typed into keylab itself is not everyday work.
-            Phase::Everyday(prompter) => (self.capture_elsewhere, focused && prompter.showing().is_some(), focused),
+            // Window managers can report focus wrongly, so a day's work hangs on it only where it must.
+            Phase::Everyday(prompter) => (
+                self.capture_elsewhere,
+                focused && prompter.showing().is_some(),
+                focused && self.settings.experimenter_has_window,
+            ),
             _ => return,
         };
         let causes = [
@@ -236,9 +242,18 @@ impl Run {
             (Input::Reword(note), _) => self.entries.push(Entry::Note(note)),
             (_, Phase::Finished { .. }) => {}
 
-            (Input::Pause, _) => self.paused = true,
+            (Input::Pause, phase) => {
+                self.paused = true;
+                if let Phase::Everyday(prompter) = phase {
+                    prompter.put_off(now_us);
+                }
+            }
             (Input::Resume, _) => self.paused = false,
             (Input::End, _) => self.end_step(StepEnd::EndedEarly),
+            (Input::Abort, _) => {
+                self.act(Input::End);
+                self.act(Input::Totals(None));
+            }
             (Input::Repeat, _) => self.end_step(StepEnd::Repeated),
             (Input::Totals(totals), &mut Phase::Totals(how)) => {
                 self.entries.extend(totals.map(Entry::Totals));
@@ -393,7 +408,7 @@ impl Run {
         if how == StepEnd::Repeated && (self.in_block() || matches!(self.phase, Phase::Totals(_))) {
             self.entries.push(Entry::BlockRepeated);
         }
-        if needs_totals && matches!(how, StepEnd::Completed | StepEnd::Skipped) {
+        if needs_totals && how != StepEnd::Repeated {
             self.phase = Phase::Totals(how);
         } else {
             self.leave_step(how);

@@ -47,7 +47,7 @@ phrases! {
     KeptPairs "kept_pairs" "Whether two letters in a row form a common English pair. This tells a little about the text.";
     KeptElsewhere "kept_elsewhere" "This covers typing in all your other programs, passwords too, while recording is on.";
     KeptCopyError "kept_copy_error" "How accurately you copy, as one number for each part.";
-    KeptAnswers "kept_answers" "Your answers to the questions, ratings and number tasks.";
+    KeptAnswers "kept_answers" "The ratings and other answers that you give.";
     NeverKept "never_kept" "The text that you type, and which keys you press, are never stored.";
 
     QuestionsTitle "questions_title" "A few questions";
@@ -58,7 +58,7 @@ phrases! {
     CopyTask "copy_task" "Copy the text as you would normally type.";
     FreeTask "free_task" "Write freely, as you would normally type.";
     TypeHere "type_here" "Type here";
-    CountAloud "count_aloud" "While you type, count aloud backwards from {start} in steps of {by}.";
+    CountAloud "count_aloud" "While you type, count aloud backwards from {start} in steps of {by}. Near zero, start again from the number shown.";
     KeepCounting "keep_counting" "Keep counting aloud backwards in steps of {by}.";
     CountSilently "count_silently" "Keep the number {start} in mind. Each time you are asked, subtract {by} from your last number.";
     ExpectCopyPrompts "expect_copy_prompts" "Now and then you will be asked to copy a number.";
@@ -106,17 +106,18 @@ phrases! {
 
     FieldTitle "field_title" "Your typing study";
     FieldIdle "field_idle" "Nothing is being recorded. Press Start when you begin work.";
+    FieldCheck "field_check" "Press any three letter keys, to check that they are heard.";
     FieldRunning "field_running" "Work as usual in your other programs. You can minimise this window. Pause before you type a password.";
     FieldNoCapture "field_no_capture" "Keys cannot be heard on this computer just now. Please tell the researcher.";
-    FieldSummary "field_summary" "So far: {keys} keys and {ratings} ratings.";
+    FieldSummary "field_summary" "Key presses so far: {keys}. Ratings: {ratings}.";
     Pause "pause" "Pause";
     Resume "resume" "Resume";
     Stop "stop" "Stop";
     EraseTitle "erase_title" "Erase my latest typing";
     EraseMinutes "erase_minutes" "Last {minutes} min";
-    EraseQuestion "erase_question" "Erase the last {minutes} min of recorded typing for good?";
+    EraseQuestion "erase_question" "Erase, for good, the {minutes} min of typing up to your last recorded key?";
     Erase "erase" "Erase";
-    Erased "erased" "Erased.";
+    Erased "erased" "Erased {keys} key presses.";
     Pack "pack" "Pack my data to send back";
     Packed "packed" "Please send this file to the researcher: {file}";
     QuitQuestion "quit_question" "A recording is running. Stop it and quit?";

@@ -65,6 +65,12 @@ impl Project {
         let scores =
             encode_scores(&comparison).map_err(|error| refusal!("The scores could not be encoded: {error}."))?;
         let transaction = self.begin()?;
+        let is_gone = |id: &&ParticipantId| {
+            !self.participant_folder(id).exists() && self.catalogue().is_ok_and(|it| it.participant(id).is_none())
+        };
+        if let Some(id) = record.participants.iter().find(is_gone) {
+            return Err(refusal!("{id} was erased while the comparison ran, so it was not saved. Run it again."));
+        }
         let name =
             unused_name(&format!("load-{}", time_name(record.created)), |name| self.analysis_folder(name).exists());
         let folder = self.analysis_folder(&name);

@@ -144,6 +144,10 @@ impl Journal {
         Ok(())
     }
 
+    pub fn replay(&self) -> (SessionFile, Recording) {
+        replay(&self.bytes, "")
+    }
+
     /// Rewrites the file without the keys pressed from `from_us` on.
     pub fn erase(&mut self, from_us: Micros, now_us: Micros) -> Result<()> {
         let is_erased = |record: &JournalRecord| match record {
@@ -171,7 +175,7 @@ impl Journal {
 
     /// Writes the session as it stands into any folder.
     pub fn save_to(&self, folder: &Path) -> Result<SessionFile> {
-        let (file, recording) = replay(&self.bytes, "");
+        let (file, recording) = self.replay();
         file.save(folder, &recording)
     }
 

@@ -14,6 +14,7 @@ use crate::evaluate::LoadSettings;
 use crate::timing::{ParticipantId, Privacy};
 
 const FORMAT: u32 = 1;
+const PACK_FILE: &str = "send-back.zip";
 const PROJECT_FILE: &str = "project.ron";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -118,19 +119,26 @@ impl Project {
         fs4::available_space(&self.root).while_trying("measure the free space at", &self.root)
     }
 
-    /// Writes the whole project into one zip file.
-    pub fn pack(&self, to: &Path) -> Result<()> {
+    /// A packed copy would still hold what has been erased since.
+    pub fn remove_pack(&self) -> Result<()> {
+        let path = self.root.join(PACK_FILE);
+        if path.exists() { fs::remove_file(&path).while_trying("remove", &path) } else { Ok(()) }
+    }
+
+    /// Writes the whole project into one zip file inside it, and gives that file's path.
+    pub fn pack(&self) -> Result<PathBuf> {
+        let to = self.root.join(PACK_FILE);
         let mut files = Vec::new();
         let mut waiting = vec![self.root.clone()];
         while let Some(path) = waiting.pop() {
             if path.is_dir() {
                 waiting.extend(visible_entries(&path)?);
-            } else if path.extension().is_none_or(|extension| extension != "zip") {
+            } else if path != to {
                 files.push(path);
             }
         }
         let write = || -> io::Result<()> {
-            let mut archive = zip::ZipWriter::new(AtomicWriteFile::open(to)?);
+            let mut archive = zip::ZipWriter::new(AtomicWriteFile::open(&to)?);
             for path in &files {
                 let inside = self.root.parent().and_then(|parent| path.strip_prefix(parent).ok()).unwrap_or(path);
                 archive.start_file_from_path(inside, zip::write::SimpleFileOptions::default())?;
@@ -138,6 +146,6 @@ impl Project {
             }
             archive.finish()?.commit()
         };
-        write().while_trying("write", to)
+        write().while_trying("write", &to).map(|()| to)
     }
 }

@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{BlockKind, Micros, Recording, SECOND, millis};
-
-/// In everyday typing, a break this long starts a new piece of work.
-const EVERYDAY_BREAK_US: Micros = 60 * SECOND;
+use super::{Recording, millis};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct IntervalRule {
@@ -67,7 +64,7 @@ impl Intervals {
                     continue;
                 }
                 let (from_us, to_us) = (keys[key - 1].press_us, keys[key].press_us);
-                if block.kind == BlockKind::Everyday && to_us - from_us > EVERYDAY_BREAK_US {
+                if block.kind.is_parted_by(to_us - from_us) {
                     self.begin_stretch(block_index);
                 } else if rule.keeps(millis(to_us - from_us))
                     && !recording.marks.has_gap_between(from_us, to_us)

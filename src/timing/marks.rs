@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Micros, Prompt};
+use super::{Micros, Prompt, SECOND};
 
 /// Each list is in time order.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -89,6 +89,11 @@ pub enum BlockKind {
 }
 
 impl BlockKind {
+    /// In everyday typing, a break of over a minute starts a new piece of work.
+    pub fn is_parted_by(self, interval_us: Micros) -> bool {
+        self == Self::Everyday && interval_us > 60 * SECOND
+    }
+
     /// Whether its windows may take a label.
     pub fn is_analysed(self) -> bool {
         matches!(self, Self::Task | Self::Everyday)

@@ -31,6 +31,8 @@ pub enum Action {
     CopyProtocol(Box<Protocol>),
     RemoveProtocol(PathBuf),
     UseProtocol(String),
+    /// Opens the check that comes before a run.
+    Check(Box<RunPlan>),
     Start(Box<RunPlan>, Screen),
     EndRun,
     /// Selects a person's session by its name.

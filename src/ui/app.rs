@@ -86,7 +86,10 @@ impl App {
             Launch::Project(project) => app.open(move |_| Ok(project), Vec::new()),
             Launch::Run { project, plan, duration } => {
                 (app.quit_after_run, app.run_duration) = (true, duration);
-                app.open(move |_| Ok(project), vec![Action::Start(plan, Screen::Shared)]);
+                // In other programs a deaf hook would go unnoticed, so it must be heard to work first.
+                let start =
+                    if plan.protocol.needs_hook() { Action::Check(plan) } else { Action::Start(plan, Screen::Shared) };
+                app.open(move |_| Ok(project), vec![start]);
             }
         }
         app
@@ -148,7 +151,13 @@ impl App {
 
 impl eframe::App for App {
     /// Also runs while the window is minimised, which is when a form must raise it.
-    fn logic(&mut self, _: &egui::Context, _: &mut eframe::Frame) {
+    fn logic(&mut self, context: &egui::Context, frame: &mut eframe::Frame) {
+        // X11 can report focus on a window that has just been minimised.
+        if let Some(window) =
+            frame.winit_window().filter(|_| context.input(|input| input.viewport().minimized == Some(true)))
+        {
+            self.environment.devices.window.focus(window.id().into(), false);
+        }
         let mut actions = self.jobs.take_finished();
         actions.extend(self.follow_run());
         actions.into_iter().for_each(|action| self.apply(action));

@@ -1,17 +1,18 @@
 //! What surrounds the panes: the navigation rail, the notice and the status bar.
 
 use eframe::egui::{
-    self, Align, Button, CentralPanel, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, Theme, Ui, vec2,
+    self, Align, Button, CentralPanel, Frame, Key, Layout, Margin, Modifiers, Panel, RichText, Theme, Ui, Vec2, vec2,
 };
 
 use super::jobs::Jobs;
 use super::panes::{self, Pane};
-use super::theme::{palette, strong_font};
+use super::theme::{enlarge, palette, strong_font};
 use super::widgets::{Tone, badge, banner, icon_button, muted, remark, strong};
 use super::{Action, App, icons};
 
 /// Below this width the rail shows icons alone.
-const NARROW: f32 = 900.0;
+const NARROW: f32 = 1100.0;
+const LEAST_PANE: Vec2 = vec2(860.0, 300.0);
 
 impl App {
     pub(super) fn draw(&mut self, ui: &mut Ui, frame: &eframe::Frame, actions: &mut Vec<Action>) {
@@ -29,16 +30,28 @@ impl App {
         // The backdrop is the clear colour. Painting it again is slow where there is no graphics card.
         let margin = if takes_over { Margin::ZERO } else { Margin { left: 18, right: 18, top: 14, bottom: 14 } };
         CentralPanel::default().frame(Frame::new().inner_margin(margin)).show(ui, |ui| {
-            notice(ui, &mut self.notice);
-            match (&mut self.run, &mut self.workspace) {
-                (Some(run), _) if takes_over => run.show_participant(ui, self.dialog.is_some(), in_field, actions),
-                (None, Some(workspace)) if takes_over => panes::show_field(ui, workspace, actions),
-                (Some(run), _) if self.pane == Pane::Record => run.show_experimenter(ui, actions),
-                (_, Some(workspace)) if self.pane != Pane::Welcome => {
-                    self.pane.show(ui, workspace, &mut self.jobs, &self.environment, actions)
-                }
-                _ => panes::show_welcome(ui, &self.recent, &self.environment, actions),
+            if takes_over {
+                // Below the page, a notice moves none of the participant's buttons.
+                Panel::bottom("notice").frame(Frame::new()).show_separator_line(false).show(ui, |ui| {
+                    enlarge(ui, 0.8);
+                    notice(ui, &mut self.notice);
+                });
+            } else {
+                notice(ui, &mut self.notice);
             }
+            with_least_size(ui, if takes_over { Vec2::ZERO } else { LEAST_PANE }, |ui| {
+                match (&mut self.run, &mut self.workspace) {
+                    (Some(run), _) if takes_over => run.show_participant(ui, self.dialog.is_some(), in_field, actions),
+                    (None, Some(workspace)) if takes_over => {
+                        panes::show_field(ui, workspace, &self.environment.devices, actions)
+                    }
+                    (Some(run), _) if self.pane == Pane::Record => run.show_experimenter(ui, actions),
+                    (_, Some(workspace)) if self.pane != Pane::Welcome => {
+                        self.pane.show(ui, workspace, &mut self.jobs, &self.environment, actions)
+                    }
+                    _ => panes::show_welcome(ui, &self.recent, &self.environment, actions),
+                }
+            });
         });
         if let Some(run) = &mut self.run {
             run.show_second_screen(ui, frame, actions);
@@ -108,6 +121,23 @@ impl App {
             badge(ui, "Simulated data", palette(ui).caution);
         }
     }
+}
+
+/// On a screen too small for a pane, the pane keeps its layout and scrolls.
+fn with_least_size(ui: &mut Ui, least: Vec2, contents: impl FnOnce(&mut Ui)) {
+    let size = ui.available_size().max(least);
+    if size == ui.available_size() {
+        return contents(ui);
+    }
+    egui::ScrollArea::both().scroll_bar_visibility(egui::scroll_area::ScrollBarVisibility::AlwaysVisible).show(
+        ui,
+        |ui| {
+            ui.allocate_ui(size, |ui| {
+                ui.set_min_size(size);
+                contents(ui);
+            })
+        },
+    );
 }
 
 fn notice(ui: &mut Ui, notice: &mut Option<(Tone, String)>) {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::jobs::JobKind;
-use super::panes::Pane;
+use super::panes::{FieldPane, Pane};
 use super::run::{ActiveRun, Screen};
 use super::widgets::Tone;
 use super::workspace::{Listing, Workspace};
@@ -34,6 +34,7 @@ impl App {
             Action::Show(pane) => {
                 self.notice.take_if(|_| self.pane != pane);
                 self.pane = pane;
+                self.run.iter().filter(|_| pane != Pane::Record).for_each(ActiveRun::leave_pane);
                 if let Some(workspace) = &mut self.workspace {
                     workspace.save_edits();
                     workspace.record.stop_check();
@@ -54,7 +55,7 @@ impl App {
                 self.quitting = true;
                 self.run.iter_mut().for_each(ActiveRun::save);
             }
-            Action::EndRun => self.run.iter_mut().for_each(ActiveRun::save),
+            Action::EndRun => self.run.iter().for_each(ActiveRun::end_early),
             Action::SaveRunIn(folder) => self.run.iter().for_each(|run| run.save_in(folder.clone())),
             Action::CloseRun => {
                 self.quitting |= self.quit_after_run;
@@ -156,6 +157,10 @@ impl App {
                     .find(|entry| entry.name() == name)
                     .map(|entry| entry.folder.clone());
             }
+            Action::Check(plan) => {
+                workspace.record.start_check(&self.context, &project, &self.environment.devices, *plan, Screen::Shared);
+                self.pane = Pane::Record;
+            }
             Action::LeaveField => workspace.field = None,
             _ => {}
         }
@@ -231,6 +236,7 @@ impl App {
         require!(self.run.is_none(), "A recording is open. Finish it before you start another.");
         let Some(workspace) = &mut self.workspace else { return Ok(()) };
         workspace.record.stop_check();
+        workspace.field.iter_mut().for_each(FieldPane::stop_check);
         self.run = Some(ActiveRun::start(&self.context, &workspace.project, plan, screen, &self.environment.devices)?);
         (self.pane, self.notice) = (Pane::Record, None);
         Ok(())
@@ -246,14 +252,14 @@ impl App {
         else {
             return;
         };
-        let (erased, in_run) =
-            (protocol.say(Phrase::Erased).to_owned(), self.run.as_ref().map(|run| run.erase_latest(length_us)));
+        let (protocol, in_run) = (protocol.clone(), self.run.as_ref().map(|run| run.erase_latest(length_us)));
         self.jobs.spawn(JobKind::Change, "", move |_| {
-            let earlier_us = in_run.map_or(Ok(length_us), |outcome| outcome())?;
-            if earlier_us > 0 {
-                workflow::erase_latest_typing(&project, &id, earlier_us)?;
-            }
-            Ok(Action::Several(vec![Action::Tell(Tone::Good, erased), Action::Refresh]))
+            let keys =
+                workflow::erase_latest_typing(&project, &id, length_us, in_run.map_or(Ok(None), |outcome| outcome())?)?;
+            Ok(Action::Several(vec![
+                Action::Tell(Tone::Good, protocol.say_with(Phrase::Erased, &[&keys])),
+                Action::Refresh,
+            ]))
         });
     }
 }

@@ -129,7 +129,12 @@ pub fn compare_load(
     };
     // Simulated people stand in only where the real ones give no result, as after a trial recording in the demo.
     let (mut comparison, study) = match compare(false) {
-        Some(Err(Error::Refused(cause))) => compare(true).unwrap_or(Err(Error::Refused(cause))),
+        Some(Err(Error::Refused(cause))) => {
+            compare(true).unwrap_or_else(|| Err(refusal!("{cause}"))).map(|(mut comparison, study)| {
+                comparison.result.notes.insert(0, format!("The real sessions gave no result. {cause}"));
+                (comparison, study)
+            })
+        }
         real => {
             real.or_else(|| compare(true)).unwrap_or_else(|| Err(refusal!("The project has no session to compare on.")))
         }

@@ -62,6 +62,13 @@ pub fn detect(request: &DetectionRequest, progress: &Progress) -> Result<Detecti
     let with_hint = |error: Error| refusal!("{error} If the column is not a feature, leave it out with --ignore.");
     let (train_rows, score_rows) =
         (read_columns(&train, &columns).map_err(with_hint)?, read_columns(&score, &columns).map_err(with_hint)?);
+    if let Some((name, _)) = columns
+        .iter()
+        .zip(train_rows.columns())
+        .find(|(_, values)| !values.is_empty() && values.iter().all(|value| value.is_nan()))
+    {
+        return Err(with_hint(refusal!("The column `{name}` of {} is empty.", request.train.display())));
+    }
     let positive =
         request.label.as_ref().map_or_else(|| Ok(vec![false; train.rows()]), |label| read_labels(&train, label))?;
 

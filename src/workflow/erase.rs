@@ -1,5 +1,7 @@
 //! Erasing what a participant takes back, with all that was derived from it.
 
+use jiff::Timestamp;
+
 use crate::Result;
 use crate::error::{refusal, require};
 use crate::store::Project;
@@ -18,6 +20,7 @@ pub fn erase_participant(project: &Project, id: &ParticipantId) -> Result<String
     })?;
     require!(!catalogue.recording_now.contains(id), "{id} is being recorded now. End the recording first.");
     // Analyses go first, so that a crash in between leaves a person who can be erased again.
+    project.remove_pack()?;
     let analyses = project.remove_analyses_of(&transaction, id)?;
     project.remove_participant(&transaction, id)?;
     let sessions = count(catalogue.sessions_of(id).len(), "session");
@@ -28,11 +31,32 @@ pub fn erase_participant(project: &Project, id: &ParticipantId) -> Result<String
     ))
 }
 
-/// Removes the last `length_us` of a person's recorded time from their finished sessions, newest first.
-pub fn erase_latest_typing(project: &Project, id: &ParticipantId, mut length_us: Micros) -> Result<()> {
+/// What a recording in progress has already erased of itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct ErasedLive {
+    pub last_key: Timestamp,
+    pub keys: usize,
+}
+
+/// Removes the keys that a person pressed within `length_us` of their last one, and gives their number.
+/// It reaches into an earlier session only if that lies so close in time.
+pub fn erase_latest_typing(
+    project: &Project,
+    id: &ParticipantId,
+    length_us: Micros,
+    live: Option<ErasedLive>,
+) -> Result<usize> {
+    project.remove_pack()?;
     project.remove_analyses_of(&project.begin()?, id)?;
-    for entry in project.catalogue()?.sessions_of(id).iter().rev() {
-        if length_us <= 0 {
+    let (mut last_key_us, mut erased) =
+        (live.map(|live| live.last_key.as_microsecond()), live.map_or(0, |live| live.keys));
+    for entry in project.catalogue()?.sessions_of(id).iter().rev().filter(|entry| entry.file.keys > 0) {
+        let Some(started_us) = entry.file.header.run().map(|run| run.started.as_microsecond()) else { break };
+        let mut recording = entry.load()?.recording;
+        let own_last_us = recording.keys.last().map_or(0, |key| key.press_us);
+        let since_start_us = *last_key_us.get_or_insert(started_us + own_last_us) - started_us;
+        // A session that seems to start after the last key was recorded before the date was set back.
+        if !(0..=own_last_us + length_us).contains(&since_start_us) {
             break;
         }
         require!(
@@ -40,11 +64,9 @@ pub fn erase_latest_typing(project: &Project, id: &ParticipantId, mut length_us:
             "{id}/{} is unfinished, and can be changed only on the computer that recorded it.",
             entry.name()
         );
-        let mut recording = entry.load()?.recording;
-        let (start_us, end_us) = recording.marks.span_us();
-        recording.apply(Entry::Erased((end_us - length_us).max(start_us), end_us));
+        recording.apply(Entry::Erased((since_start_us - length_us).max(0), recording.marks.span_us().1));
         project.replace_session(entry, &recording)?;
-        length_us -= end_us - start_us;
+        erased += entry.file.keys - recording.keys.len();
     }
-    Ok(())
+    Ok(erased)
 }

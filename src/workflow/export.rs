@@ -26,12 +26,22 @@ pub struct Written {
 pub fn export_events(catalogue: &Catalogue, format: TableFormat, path: &Path, progress: &Progress) -> Result<Written> {
     let extra = ExtraColumns {
         after_gap: catalogue.study_sessions().any(|entry| !entry.file.marks.gaps.is_empty()),
+        block_kind: catalogue
+            .study_sessions()
+            .flat_map(|entry| &entry.file.marks.blocks)
+            .any(|block| !block.kind.is_analysed()),
         simulated: catalogue.study_sessions().any(|entry| entry.file.header.is_simulated()),
     };
-    let written = write(catalogue, format, path, progress, |entry, session| {
+    let mut written = write(catalogue, format, path, progress, |entry, session| {
         event_table::to_frame(session, entry.file.header.is_simulated(), extra)
     })?;
     require!(written.rows > 0, "The project has no keys to export. Record, import or simulate some first.");
+    let has_reports = catalogue
+        .study_sessions()
+        .any(|entry| !entry.file.marks.prompts.is_empty() || !entry.file.marks.answers.is_empty());
+    written.notes.extend(
+        has_reports.then(|| "Ratings and answers are not in an event table. They stay in each session.ron.".to_owned()),
+    );
     Ok(written)
 }
 

@@ -37,7 +37,5 @@ pub fn prepare_field_kit(
 /// Packs the kit into one zip file inside it, and gives that file's path.
 pub fn pack_field_data(kit: &Project) -> Result<PathBuf> {
     require!(kit.catalogue()?.recording_now.is_empty(), "Stop the recording first.");
-    let path = kit.root().join("send-back.zip");
-    kit.pack(&path)?;
-    Ok(path)
+    kit.pack()
 }

@@ -7,7 +7,7 @@ use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::source::SourceChoice;
-use super::{Recorder, RunPlan, Saved};
+use super::{ErasedLive, Recorder, RunPlan, Saved};
 use crate::Result;
 use crate::capture::{Hook, HookMessage, KeyEvent, WindowEvent, WindowKeys};
 use crate::error::refusal;
@@ -62,7 +62,7 @@ enum Message {
     Hook(HookMessage),
     Window(WindowEvent),
     Input(Micros, Option<u64>, Input),
-    Erase(Micros, Sender<Result<Micros>>),
+    Erase(Micros, Sender<Result<Option<ErasedLive>>>),
     Save(Option<PathBuf>),
     Abandon,
 }
@@ -138,11 +138,11 @@ impl Live {
         _ = self.messages.send(Message::Input(now_us(), serial, input));
     }
 
-    /// Erases the last `length_us` of typing, and gives how much of that lies before this recording.
-    pub fn erase_latest(&self, length_us: Micros) -> impl FnOnce() -> Result<Micros> + Send + use<> {
+    /// See [`Recorder::erase_latest`]. The function that it gives waits for the outcome.
+    pub fn erase_latest(&self, length_us: Micros) -> impl FnOnce() -> Result<Option<ErasedLive>> + Send + use<> {
         let (reply, outcome) = mpsc::channel();
         _ = self.messages.send(Message::Erase(length_us, reply));
-        move || outcome.recv().unwrap_or(Ok(length_us))
+        move || outcome.recv().unwrap_or(Ok(None))
     }
 
     /// Ends the run and saves it: in the project, or else inside the given folder.
@@ -252,6 +252,8 @@ impl Worker {
         match message {
             Message::Hook(HookMessage::Key(event)) => {
                 let event = self.choice.on_hook(event);
+                // Only a key proves that a hook works again.
+                self.status.capture_problem.take_if(|_| event.is_some());
                 self.key(event);
             }
             Message::Window(WindowEvent::Key(event)) => {
@@ -264,14 +266,13 @@ impl Worker {
             }
             Message::Hook(HookMessage::Listening) if self.hook.is_some() => {
                 self.choice.trust_hook();
-                self.status.capture_problem = None;
+
                 self.use_source();
             }
             Message::Hook(HookMessage::Stopped(cause)) if self.hook.is_some() => self.lose_hook(cause),
             Message::Input(at_us, serial, input) => self.handle(at_us, serial, input),
             Message::Erase(length_us, reply) => {
-                let elapsed_us = now_us() - self.status.origin_us;
-                _ = reply.send(self.recorder.erase_latest(elapsed_us, length_us).map(|()| length_us - elapsed_us));
+                _ = reply.send(self.recorder.erase_latest(now_us() - self.status.origin_us, length_us));
             }
             Message::Hook(_) | Message::Save(_) | Message::Abandon => {}
         }
@@ -283,6 +284,7 @@ impl Worker {
         }
         if self.retry_hook_us.take_if(|retry_us| now_us >= *retry_us).is_some() {
             self.hook = start_hook(&self.devices, self.privacy, &self.messages).ok();
+            self.retry_hook_us = self.hook.is_none().then_some(now_us + HOOK_RETRY_US);
         }
         self.handle(now_us, None, Input::Tick);
     }
@@ -325,7 +327,7 @@ impl Worker {
                     message => self.receive(message),
                 }
             }
-            self.handle(stop_us, None, Input::End);
+            self.handle(stop_us, None, Input::Abort);
         }
         let saved = match elsewhere {
             Some(folder) => self.recorder.save_elsewhere(&folder),

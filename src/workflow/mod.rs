@@ -18,7 +18,7 @@ mod view;
 pub use add::{Added, import, simulate};
 pub use compare::{compare_load, default_settings, inputs_digest, open_demo};
 pub use detect::{Detection, DetectionRequest, detect};
-pub use erase::{erase_latest_typing, erase_participant};
+pub use erase::{ErasedLive, erase_latest_typing, erase_participant};
 pub use export::{Written, export_events, export_features};
 pub use field::{pack_field_data, prepare_field_kit};
 pub use key_check::{KeyCheck, KeyCheckState};

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::RunPlan;
+use super::{ErasedLive, RunPlan};
 use crate::protocol::{Input, Page, Run, RunSettings, View};
 use crate::store::{Journal, Project, RunRecord};
 use crate::timing::{Entry, KeySource, Micros, ParticipantId, SECOND};
@@ -61,6 +61,7 @@ impl Recorder {
             start: plan.start,
             history: plan.history,
             scored_live: plan.scored_live,
+            experimenter_has_window: plan.experimenter_has_window,
             seed: rand::random(),
         };
         Ok(Self {
@@ -105,12 +106,15 @@ impl Recorder {
         self.fresh.push(entry);
     }
 
-    /// Removes the keys of the last `length_us` from the disk and from memory.
-    pub fn erase_latest(&mut self, now_us: Micros, length_us: Micros) -> Result<()> {
-        let from_us = (now_us - length_us).max(0);
+    /// Removes the keys pressed within `length_us` of the last one, from the disk and from memory.
+    pub fn erase_latest(&mut self, now_us: Micros, length_us: Micros) -> Result<Option<ErasedLive>> {
+        let (file, recording) = self.journal.replay();
+        let Some((last, run)) = recording.keys.last().zip(file.header.run()) else { return Ok(None) };
+        let from_us = (last.press_us - length_us).max(0);
         self.journal.erase(from_us, now_us)?;
         self.fresh.push(Entry::Erased(from_us, now_us));
-        Ok(())
+        let keys = recording.keys.iter().filter(|key| key.press_us >= from_us).count();
+        Ok(Some(ErasedLive { last_key: run.started + jiff::SignedDuration::from_micros(last.press_us), keys }))
     }
 
     pub fn view(&self) -> View {
@@ -128,7 +132,7 @@ impl Recorder {
 
     /// Ends the run if it is still going, and saves it. After a failure it can be called again.
     pub fn finish(&mut self, now_us: Micros) -> Result<Saved> {
-        self.handle(now_us, None, Input::End);
+        self.handle(now_us, None, Input::Abort);
         if self.view().page == (Page::Finished { declined: true }) || (self.is_plain && !self.has_data) {
             self.journal.discard()?;
             if let Some(id) = &self.newcomer {

@@ -17,6 +17,8 @@ pub struct RunPlan {
     pub rehearsal: bool,
     /// Whether the experimenter has a screen of their own to score on.
     pub scored_live: bool,
+    /// See [`crate::protocol::RunSettings`].
+    pub experimenter_has_window: bool,
     pub start: StartingPoint,
     pub resumed: bool,
     pub history: History,
@@ -54,6 +56,7 @@ impl RunPlan {
             privacy,
             rehearsal: false,
             scored_live: false,
+            experimenter_has_window: false,
             start: StartingPoint::default(),
             resumed: false,
             history,

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use crate::error::refusal;
 use crate::features::{FeatureSet, Track, Windowing};
 use crate::label::{Label, Labelling};
 use crate::store::{Catalogue, SessionEntry};
@@ -20,10 +21,16 @@ pub struct SessionView {
 impl SessionView {
     pub fn load(catalogue: &Catalogue, entry: &SessionEntry, windowing: Windowing) -> Result<Self> {
         windowing.check()?;
-        let others = catalogue.sessions_of(&entry.participant).iter().filter(|other| other.folder != entry.folder);
-        let mut person: Vec<Session> = others.filter_map(|other| other.load().ok()).collect();
-        person.push(entry.load()?);
-        let place = person.len() - 1;
+        let (mut person, mut place) = (Vec::new(), None);
+        for other in catalogue.sessions_of(&entry.participant) {
+            if other.folder == entry.folder {
+                place = Some(person.len());
+                person.push(other.load()?);
+            } else {
+                person.extend(other.load().ok());
+            }
+        }
+        let place = place.ok_or_else(|| refusal!("That session is no longer in the project."))?;
         let track = Track::of(&person[place].recording, FeatureSet::Rhythm, Windowing { stride: 1, ..windowing });
         Ok(Self { track, windowing, person, place })
     }

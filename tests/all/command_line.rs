@@ -101,6 +101,7 @@ fn an_error_is_a_sentence_with_the_next_step_and_writes_nothing() {
     );
     lab.succeed("import single one.csv");
     lab.write("named.csv", "who,a\nx,1\ny,2\n");
+    lab.write("holed.csv", "a,b\n1,\n2,\n");
     lab.write("bare.csv", "1.5,2\n3,4\n5,6\n");
     let before = lab.files();
     for (command, parts) in [
@@ -121,6 +122,7 @@ fn an_error_is_a_sentence_with_the_next_step_and_writes_nothing() {
         ("simulate study --keys 500", &["different simulation", "another seed"]),
         ("detect --train named.csv --score named.csv --detector lof", &["Line 2", "`who`", "--ignore"]),
         ("detect --train bare.csv --score bare.csv --detector lof", &["Add a header"]),
+        ("detect --train holed.csv --score holed.csv --detector lof", &["`b`", "is empty", "--ignore"]),
         ("erase study --participant nobody --yes", &["no participant"]),
         ("record study --participant A --protocol pilto", &["Did you mean `pilot`?"]),
     ] {

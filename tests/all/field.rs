@@ -126,9 +126,22 @@ fn the_last_minutes_can_be_erased_after_stopping() {
     .unwrap();
     work_a_day(&kit, 0, &mut Seen::default()).finish(3 * 3600 * SECOND).unwrap();
     let keys = || kit.catalogue().unwrap().sessions[0].load().unwrap().recording;
-    let before = keys();
-    workflow::erase_latest_typing(&kit, &id("F1"), 300 * SECOND).unwrap();
-    let kept: Vec<_> =
-        before.keys.iter().copied().filter(|key| key.press_us < before.marks.span_us().1 - 300 * SECOND).collect();
-    assert!(kept.len() < before.keys.len() && keys().keys == kept);
+    let pack = workflow::pack_field_data(&kit).unwrap();
+    for _ in 0..2 {
+        let before = keys().keys;
+        let kept: Vec<_> = before
+            .iter()
+            .copied()
+            .filter(|key| key.press_us < before.last().unwrap().press_us - 300 * SECOND)
+            .collect();
+        assert_eq!(
+            workflow::erase_latest_typing(&kit, &id("F1"), 300 * SECOND, None).unwrap(),
+            before.len() - kept.len()
+        );
+        assert_eq!(keys().keys, kept);
+    }
+    assert!(!pack.exists());
+    let tomorrow =
+        workflow::ErasedLive { last_key: jiff::Timestamp::now() + jiff::SignedDuration::from_hours(24), keys: 3 };
+    assert_eq!(workflow::erase_latest_typing(&kit, &id("F1"), 3600 * SECOND, Some(tomorrow)).unwrap(), 3);
 }

@@ -195,6 +195,16 @@ fn a_calibration_step_is_the_baseline_and_holds_when_a_run_is_resumed() {
 }
 
 #[test]
+fn a_resumed_run_is_not_an_unseen_session_and_one_class_gives_no_precision() {
+    let mut sessions =
+        [typist("A", 1, &[("rest", 110)]), typist("A", 2, &[("rest", 110)]), typist("A", 3, &[("load", 110)])].concat();
+    let settings = LoadSettings { baseline: 0, ..settings(Strategy::Condition, Split::Sessions) };
+    assert_eq!(compare(&InMemory(vec![sessions.clone()]), &settings).result.detectors[0].precision, None);
+    sessions[1].resumed = true;
+    assert_eq!(Split::Sessions.folds(&[Person::prepare(&sessions, &settings, &[]).unwrap()], false, 1).len(), 2);
+}
+
+#[test]
 fn a_score_depends_on_no_other_test_window() {
     let mut study = InMemory::simulated(Simulation { people: 3, keys: 1200, ..Simulation::default() });
     let first_scores = |study: &InMemory| -> Vec<_> {

@@ -1,9 +1,10 @@
 use keylab::Progress;
-use keylab::timing::{KeyClass, Session};
+use keylab::store::{Origin, SessionHeader};
+use keylab::timing::{BlockKind, Entry, GapCause, IntervalRule, Intervals, KeyClass, Session};
 use keylab::workflow::{Added, import};
 use proptest::prelude::*;
 
-use crate::support::{Lab, assert_says, seeded};
+use crate::support::{Lab, assert_says, id, recording, seeded};
 
 const HEADER: &str = "participant,session,block,condition,press_ms,release_ms,key_class";
 
@@ -90,6 +91,7 @@ fn a_table_as_people_save_it_gives_the_same_result() {
         each_line(&|line| format!(",{line}")),
         each_line(&|line| if line == HEADER { line.to_owned() } else { format!("{line},") }),
         table(&rows().into_iter().rev().collect::<Vec<_>>()),
+        format!("{clean}Total,,,,99999,,\n"),
         sorted_by(3),
         sorted_by(6),
         table(&rows()[..20]) + &table(&rows()[20..]),
@@ -152,6 +154,41 @@ fn recordings_that_overlap_are_never_woven_together() {
         refusal(format!("participant,block,press_ms\n{}{}", run("1", 170), run("1", 110))),
         &["Line 42", "back in time"],
     );
+}
+
+#[test]
+fn a_short_block_with_its_own_clock_is_not_shredded_by_a_long_one() {
+    let run = |block: usize, keys: usize| {
+        (0..keys).map(|at| format!("A,{block},{}\n", at * (100 + block))).collect::<String>()
+    };
+    let blocks =
+        &imported(format!("participant,block,press_ms\n{}{}", run(1, 1000), run(2, 30)))[0].recording.marks.blocks;
+    assert_eq!(blocks.iter().map(|block| block.keys.len()).collect::<Vec<_>>(), [1000, 30]);
+}
+
+#[test]
+fn gaps_block_kinds_and_everyday_breaks_survive_export_and_import() {
+    let lab = Lab::new();
+    let mut typed =
+        recording(&[("calibration", &[100.0; 5]), ("work", &[110.0, 120.0, 130.0, 70_000.0, 140.0, 150.0])]);
+    (typed.marks.blocks[0].kind, typed.marks.blocks[1].kind) = (BlockKind::Calibration, BlockKind::Everyday);
+    [Entry::GapBegan(110_000, GapCause::Prompt), Entry::GapEnded(120_000)]
+        .into_iter()
+        .for_each(|entry| typed.apply(entry));
+    let project = lab.project();
+    let transaction = project.begin().unwrap();
+    project.stage_session(&transaction, &id("A"), SessionHeader::new("1".into(), Origin::Unknown), &typed).unwrap();
+    transaction.commit().unwrap();
+    lab.succeed("export study --format csv --out out.csv");
+    let back = &imported(std::fs::read(lab.path("out.csv")).unwrap())[0].recording;
+    let stretches = |recording| {
+        Intervals::of(recording, &IntervalRule::default())
+            .stretches
+            .into_iter()
+            .map(|it| it.intervals)
+            .collect::<Vec<_>>()
+    };
+    assert_eq!((stretches(back), back.marks.blocks[0].kind), (stretches(&typed), BlockKind::Calibration));
 }
 
 #[test]

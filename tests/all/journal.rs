@@ -185,7 +185,7 @@ fn a_replacement_inherits_the_number_of_whoever_was_erased() {
 fn erased_typing_leaves_the_disk_at_once() {
     let lab = Lab::new();
     let mut recorder = with_keys(&lab.project(), "P1", 100);
-    recorder.erase_latest(10 * SECOND, 4 * SECOND).unwrap();
+    assert_eq!(recorder.erase_latest(10 * SECOND, 3_900_000).unwrap().unwrap().keys, 40);
     let text = fs::read_to_string(journal(&lab)).unwrap();
     assert!(text.contains("press_us:5900000") && !text.contains("press_us:6000000"));
     assert_eq!(lab.project().catalogue().unwrap().recording_now.len(), 1);

@@ -39,6 +39,10 @@ fn a_new_project_records_typing_and_shows_its_rhythm_live() {
     assert!(
         window.shows("● Recording") && window.shows("Mean interval plot, ") && window.shows("Excess kurtosis plot, ")
     );
+    window.click("Protocols");
+    window.type_keys("the experimenter");
+    window.click("Record");
+    window.wait_for("Paused");
     window.click("Stop and save");
     window.wait_for("with 60 keys");
     window.click("See the session");

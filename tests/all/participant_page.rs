@@ -201,7 +201,9 @@ fn a_field_kit_opens_straight_to_the_participants_page_even_with_no_path_given()
     )
     .unwrap();
     for launch in [Launch::Project(kit), Launch::Welcome] {
-        let window = Window::open(&lab, launch);
+        let mut window = Window::open(&lab, launch);
         assert!(window.shows("Your typing study") && window.shows("Not recording") && !window.shows("Compare"));
+        window.click("Start");
+        assert!(window.shows("Keys cannot be heard") && window.shows("Not recording"));
     }
 }

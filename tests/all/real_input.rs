@@ -87,6 +87,28 @@ fn every_press_counts_once_and_a_held_key_is_one() {
 }
 
 #[test]
+fn classes_follow_the_layout_and_shift() {
+    use keylab::timing::KeyClass::*;
+    let (Some(display), lab) = (display(), Lab::new()) else { return };
+    lab.succeed("privacy study holds-and-classes");
+    let recording = Recording::of(&lab, &display);
+    let (shift, backspace, left) = (50, 22, 113);
+    display.type_text("a1 \n", BRISK);
+    display.send(shift, true);
+    display.type_text("a1", BRISK);
+    for (key, down) in [(shift, false), (backspace, true), (backspace, false), (left, true), (left, false)] {
+        display.send(key, down);
+    }
+    await_presses(&lab, 9);
+    drop(recording);
+    let classes: Vec<_> = lab.sessions()[0].recording.keys.iter().map(|key| key.class.unwrap()).collect();
+    assert_eq!(
+        classes,
+        [Alphanumeric, Alphanumeric, Space, Other, Modifier, Alphanumeric, Symbol, Correction, Navigation]
+    );
+}
+
+#[test]
 fn a_key_is_heard_at_once_even_when_no_window_listens() {
     let (Some(display), lab) = (display(), Lab::new()) else { return };
     let _recording = Recording::of(&lab, &display);

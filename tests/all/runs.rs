@@ -1,6 +1,9 @@
 //! The state machine, on a simulated clock.
 
+use keylab::features::Windowing;
+use keylab::label::{Label, Labelling, Strategy};
 use keylab::protocol::{Input, NumberPrompt, Page, Protocol, Run, RunSettings, StartingPoint, TlxScoring};
+use keylab::timing::Session;
 use keylab::timing::{
     AnswerKind, BlockKind, GapCause, IntervalRule, Intervals, Keystroke, Outcome, Rating, Recording, SECOND, StepEnd,
     Tlx, Totals,
@@ -8,7 +11,7 @@ use keylab::timing::{
 use proptest::prelude::*;
 
 use crate::protocols::template;
-use crate::support::seeded;
+use crate::support::{seeded, session};
 
 pub const RATING: Input = Input::Rated(Rating::Tlx(Tlx { ratings: [50; 6], weights: None }));
 
@@ -173,6 +176,38 @@ fn with_one_monitor_totals_follow_the_block() {
 }
 
 #[test]
+fn ending_early_still_asks_for_totals_and_a_finished_block_is_not_resumed() {
+    let mut early = Sitting::with(protocol(SPOKEN), RunSettings::default());
+    assert_eq!(early.act(Input::Continue).keys(5).act(Input::End).page(), Page::Totals);
+    assert_eq!(early.act(Input::Totals(None)).page(), Page::Finished { declined: false });
+    let mut crashed = Sitting::with(protocol(SPOKEN), RunSettings::default());
+    crashed.act(Input::Continue).wait_ms(60_000);
+    assert_eq!(StartingPoint::default().after(&crashed.recording.marks, crashed.run.plan()).unwrap().step, 1);
+}
+
+#[test]
+fn a_rating_given_after_resuming_labels_both_parts_of_its_block() {
+    let mut first = Sitting::of(PLAIN);
+    first.act(Input::Continue).keys(100);
+    let start = StartingPoint::default().after(&first.recording.marks, first.run.plan()).unwrap();
+    let mut second = Sitting::with(protocol(PLAIN), RunSettings { start, ..RunSettings::default() });
+    second.act(Input::Continue).keys(100).wait_ms(50_000).act(RATING);
+    for (resumed, expected) in [(true, Some(Label::Rest)), (false, None)] {
+        let person =
+            [session("A", first.recording.clone()), Session { resumed, ..session("A", second.recording.clone()) }];
+        let windows = Windowing::default().windows(&Intervals::of(&person[0].recording, &IntervalRule::default()));
+        assert_eq!(
+            Labelling { strategy: Strategy::Tlx, ..Labelling::default() }.label(
+                &person[0].recording,
+                &windows,
+                &person
+            ),
+            [expected; 50]
+        );
+    }
+}
+
+#[test]
 fn baseline_steps_are_interrupted_as_often_and_answer_keys_stay_out_of_the_rhythm() {
     let mut sitting = Sitting::of(TYPED);
     while !matches!(sitting.page(), Page::Finished { .. }) {
@@ -306,6 +341,18 @@ fn a_timed_form_waits_for_a_pause_and_can_be_put_off() {
 }
 
 #[test]
+fn a_wrong_report_of_focus_costs_no_everyday_typing() {
+    let mut sitting = at_work();
+    sitting.keys(6000).wait_ms(2000).act(Input::Focus(true)).act(RATING).keys(60);
+    assert_eq!(sitting.recording.keys.len(), 6060);
+    let mut plain = Sitting::with(
+        Protocol::system_wide(""),
+        RunSettings { experimenter_has_window: true, ..RunSettings::default() },
+    );
+    assert_eq!(plain.keys(5).act(Input::Focus(false)).keys(7).recording.keys.len(), 7);
+}
+
+#[test]
 fn a_timed_form_needs_recent_typing_expires_and_never_stacks() {
     let mut sitting = at_work();
     sitting.keys(200).wait_ms(3_600_000);
@@ -331,7 +378,7 @@ proptest! {
             ];
             sitting.act(inputs.get(input).cloned().unwrap_or(Input::Press(Keystroke::at(sitting.now_us))));
         }
-        let Recording { keys, marks } = &sitting.act(Input::End).recording;
+        let Recording { keys, marks } = &sitting.act(Input::Abort).recording;
         prop_assert_eq!(marks.blocks.iter().map(|block| block.keys.len()).sum::<usize>(), keys.len());
         prop_assert!(marks.blocks.iter().all(|block| keys[block.keys.clone()].iter().all(|key| (block.start_us..=block.end_us).contains(&key.press_us))));
         prop_assert!(marks.gaps.array_windows().all(|[a, b]| a.end_us <= b.start_us));

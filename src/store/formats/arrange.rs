@@ -1,17 +1,18 @@
 //! Putting one session's imported presses into time order and into blocks.
 
 use crate::stats::median;
-use crate::timing::{Block, Gap, GapCause, Keystroke, Micros, Recording, SECOND, millis};
+use crate::timing::{Block, BlockKind, Gap, GapCause, Keystroke, Micros, Recording, SECOND, millis};
 
-/// Blocks that take turns more often than every this many keys each have a clock of their own.
+/// Blocks that keep coming back for fewer keys than this each have a clock of their own.
 const SHORTEST_TURN: usize = 10;
+const MOST_SHORT_TURNS: usize = 5;
 /// A run of rows in time order that is too long to be an accident of sorting.
 const LONG_RUN: usize = 20;
 /// No keyboard is faster, and nobody who is slower is typing.
 const PLAUSIBLE_MEDIAN_MS: std::ops::RangeInclusive<f64> = 0.95..=20_000.0;
 
-/// A block's name and condition.
-pub(super) type Tag = (Option<String>, Option<String>);
+/// A block's name, condition and kind.
+pub(super) type Tag = (Option<String>, Option<String>, BlockKind);
 
 #[derive(Clone, Copy)]
 pub(super) struct Press {
@@ -37,8 +38,10 @@ pub(super) fn arrange(mut presses: Vec<Press>, tags: &[Tag]) -> Result<(Recordin
     presses.sort_by_key(|press| press.tag);
     presses.chunk_by(|a, b| a.tag == b.tag).try_for_each(check_one_clock)?;
     presses.sort_by_key(|press| (press.key.press_us, press.tag));
-    let turns = presses.chunk_by(|a, b| a.tag == b.tag).count();
-    let own_clocks = turns > 2 * tags.len() && turns * SHORTEST_TURN > presses.len();
+    let mut seen = vec![false; tags.len()];
+    let returns =
+        presses.chunk_by(|a, b| a.tag == b.tag).filter(|turn| std::mem::replace(&mut seen[turn[0].tag], true));
+    let own_clocks = returns.filter(|turn| turn.len() < SHORTEST_TURN).count() >= MOST_SHORT_TURNS;
     if own_clocks {
         let number = |tag: usize| tags[tag].0.as_deref().and_then(|name| name.parse::<u64>().ok());
         presses.sort_by_cached_key(|press| (number(press.tag), press.tag));
@@ -56,10 +59,11 @@ pub(super) fn arrange(mut presses: Vec<Press>, tags: &[Tag]) -> Result<(Recordin
             let gap = Gap { start_us: from.press_us, end_us: to.press_us, cause: GapCause::Pause };
             recording.marks.gaps.extend(press.after_gap.then_some(gap));
         }
-        let (name, condition) = tags[part[0].tag].clone();
+        let (name, condition, kind) = tags[part[0].tag].clone();
         recording.marks.blocks.push(Block {
             name: name.unwrap_or_default(),
             condition,
+            kind,
             start_us: recording.keys[first].press_us,
             end_us: recording.keys[recording.keys.len() - 1].press_us,
             keys: first..recording.keys.len(),

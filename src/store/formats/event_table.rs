@@ -12,13 +12,21 @@ use crate::Result;
 use crate::error::{refusal, require};
 use crate::store::Table;
 use crate::store::table_writer::from_spreadsheet_text;
-use crate::timing::{BlockKind, KeyClass, Keystroke, Micros, ParticipantId, Session, millis};
+use crate::timing::{Block, BlockKind, KeyClass, Keystroke, Micros, ParticipantId, Session, millis};
 use crate::words::{count, list};
 
 /// Each unit that a header may name, in microseconds.
 const UNITS: [(&str, f64); 3] = [("ms", 1e3), ("s", 1e6), ("us", 1.0)];
 /// Beyond this a float no longer holds every microsecond.
 const LARGEST_TIME_US: f64 = (1_u64 << 53) as f64;
+const KINDS: [(&str, BlockKind); 4] = [
+    ("task", BlockKind::Task),
+    ("practice", BlockKind::Practice),
+    ("calibration", BlockKind::Calibration),
+    ("repeated", BlockKind::Repeated),
+];
+/// What a spreadsheet's closing row has where the participant belongs.
+const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
 const LONGEST_NAME_BYTES: usize = 80;
 
 struct TextColumn(Option<StringChunked>);
@@ -72,6 +80,7 @@ pub fn read(table: &Table) -> Result<Imported> {
             .map(|name| TextColumn::find(table, name));
     let (participants, sessions, blocks, conditions, classes, gaps, simulated) =
         (participants?, sessions?, blocks?, conditions?, classes?, gaps?, simulated?);
+    let kinds = TextColumn::find(table, "block_kind")?;
     if participants.0.is_none() {
         return Err(missing("participant"));
     }
@@ -114,11 +123,25 @@ pub fn read(table: &Table) -> Result<Imported> {
                     });
                     drafts.len() - 1
                 });
+                let kind = match kinds.name(row) {
+                    None => BlockKind::Task,
+                    Some(name) => {
+                        *KINDS.iter().find(|kind| kind.0.eq_ignore_ascii_case(name)).map(|kind| &kind.1).ok_or_else(
+                            || {
+                                refusal!(
+                                    "{} has a `block_kind` that is none of {}. Correct it.",
+                                    table.place(row),
+                                    list(KINDS.map(|kind| kind.0))
+                                )
+                            },
+                        )?
+                    }
+                };
                 let Draft { tags, tag_places, .. } = &mut drafts[draft];
                 let tag = *tag_places
                     .entry((names.2.map(str::to_lowercase), names.3.map(str::to_lowercase)))
                     .or_insert_with(|| {
-                        tags.push((names.2.map(str::to_owned), names.3.map(str::to_owned)));
+                        tags.push((names.2.map(str::to_owned), names.3.map(str::to_owned), kind));
                         tags.len() - 1
                     });
                 current.insert((names, (draft, tag))).1
@@ -150,11 +173,18 @@ pub fn read(table: &Table) -> Result<Imported> {
         drafts[draft].simulated |= simulated.flag(row);
     }
 
+    let is_summary = |draft: &Draft| {
+        draft.presses.len() == 1
+            && SUMMARY_WORDS.iter().any(|word| word.eq_ignore_ascii_case(draft.participant.as_str()))
+    };
+    let summaries: Vec<String> =
+        drafts.extract_if(.., |draft| is_summary(draft)).map(|draft| format!("`{}`", draft.participant)).collect();
     let arranged: Vec<_> = drafts.into_par_iter().map(|draft| finish(draft, table)).collect();
     let (sessions, own_clocks): (Vec<_>, Vec<bool>) =
         arranged.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
     let own_clocks = own_clocks.into_iter().filter(|&own| own).count();
     let notes = [
+        (!summaries.is_empty()).then(|| format!("Left out {}, as a row of totals.", list(&summaries))),
         (early_releases > 0).then(|| {
             format!("Left out {} that came before the press. The presses were kept.", count(early_releases, "release"))
         }),
@@ -189,28 +219,30 @@ fn finish(
 #[derive(Clone, Copy, Debug)]
 pub struct ExtraColumns {
     pub after_gap: bool,
+    pub block_kind: bool,
     pub simulated: bool,
 }
 
 /// One session as rows that [`read`] takes back.
 pub fn to_frame(session: &Session, simulated: bool, extra: ExtraColumns) -> PolarsResult<DataFrame> {
     let (keys, marks) = (&session.recording.keys, &session.recording.marks);
-    let conditions: Vec<Option<String>> = marks
-        .blocks
-        .iter()
-        .map(|block| match (&block.condition, block.kind) {
-            // Under its own name, a false start would be analysed with the attempt that replaced it.
-            (Some(condition), BlockKind::Repeated) => Some(format!("{condition} (repeated)")),
-            (condition, _) => condition.clone(),
-        })
-        .collect();
-    let block_of_key =
-        || marks.blocks.iter().enumerate().flat_map(|(index, block)| block.keys.clone().map(move |_| index));
+    let blocks: Vec<&Block> = marks.blocks.iter().flat_map(|block| block.keys.clone().map(move |_| block)).collect();
+    // A long break in everyday typing ends a window, so what follows it goes out as a block of its own.
+    let mut names = Vec::with_capacity(keys.len());
+    for block in &marks.blocks {
+        for (part, keys) in
+            keys[block.keys.clone()].chunk_by(|a, b| !block.kind.is_parted_by(b.press_us - a.press_us)).enumerate()
+        {
+            let name: Arc<str> =
+                if part == 0 { block.name.as_str().into() } else { format!("{}-{}", block.name, part + 1).into() };
+            names.extend(std::iter::repeat_n(name, keys.len()));
+        }
+    }
     let mut frame = df![
         "participant" => vec![session.participant.as_str(); keys.len()],
         "session" => vec![session.name.as_str(); keys.len()],
-        "block" => block_of_key().map(|block| Some(marks.blocks[block].name.as_str()).filter(|name| !name.is_empty())).collect::<Vec<_>>(),
-        "condition" => block_of_key().map(|block| conditions[block].as_deref()).collect::<Vec<_>>(),
+        "block" => names.iter().map(|name| Some(&**name).filter(|name| !name.is_empty())).collect::<Vec<_>>(),
+        "condition" => blocks.iter().map(|block| block.condition.as_deref()).collect::<Vec<_>>(),
         "press_ms" => keys.iter().map(|key| millis(key.press_us)).collect::<Vec<_>>(),
         "release_ms" => keys.iter().map(|key| key.release_us.map(millis)).collect::<Vec<_>>(),
         "key_class" => keys.iter().map(|key| key.class.map(KeyClass::name)).collect::<Vec<_>>(),
@@ -218,6 +250,10 @@ pub fn to_frame(session: &Session, simulated: bool, extra: ExtraColumns) -> Pola
     if extra.after_gap {
         let after_gap = |key: usize| key > 0 && marks.has_gap_between(keys[key - 1].press_us, keys[key].press_us);
         frame.with_column(Column::new("after_gap".into(), (0..keys.len()).map(after_gap).collect::<Vec<_>>()))?;
+    }
+    if extra.block_kind {
+        let kind = |block: &&Block| KINDS.iter().find(|kind| kind.1 == block.kind).unwrap_or(&KINDS[0]).0;
+        frame.with_column(Column::new("block_kind".into(), blocks.iter().map(kind).collect::<Vec<_>>()))?;
     }
     if extra.simulated {
         frame.with_column(Column::new("simulated".into(), vec![simulated; keys.len()]))?;

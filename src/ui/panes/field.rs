@@ -10,15 +10,21 @@ use crate::ui::widgets::{Tone, button, muted, primary, remark};
 use crate::ui::workspace::{Listing, Workspace};
 use crate::ui::{Action, icons, participant};
 use crate::words::grouped;
-use crate::workflow::RunPlan;
+use crate::workflow::{Devices, KeyCheck, RunPlan};
 
 pub struct FieldPane {
     kit: FieldKit,
+    /// Runs between Start and the recording, so that a deaf hook cannot cost a day.
+    check: Option<KeyCheck>,
 }
 
 impl FieldPane {
     pub fn new(kit: FieldKit) -> Self {
-        Self { kit }
+        Self { kit, check: None }
+    }
+
+    pub fn stop_check(&mut self) {
+        self.check = None;
     }
 
     pub fn participant(&self) -> &ParticipantId {
@@ -37,8 +43,8 @@ impl FieldPane {
     }
 }
 
-pub fn show(ui: &mut Ui, workspace: &Workspace, actions: &mut Vec<Action>) {
-    let (Some(field), catalogue) = (&workspace.field, &workspace.listing.catalogue) else { return };
+pub fn show(ui: &mut Ui, workspace: &mut Workspace, devices: &Devices, actions: &mut Vec<Action>) {
+    let (Some(field), catalogue) = (&mut workspace.field, &workspace.listing.catalogue) else { return };
     let fallback = Protocol::default();
     let found = field.protocol(&workspace.listing);
     let protocol = found.as_ref().map_or(&fallback, |protocol| protocol);
@@ -48,15 +54,31 @@ pub fn show(ui: &mut Ui, workspace: &Workspace, actions: &mut Vec<Action>) {
         if let Err(error) = &found {
             return remark(ui, Tone::Danger, &error.to_string());
         }
+        if let Some(state) = field.check.as_ref().map(KeyCheck::state) {
+            match state.hook_trouble() {
+                Some(trouble) => {
+                    remark(ui, Tone::Danger, &format!("{} {trouble}", protocol.say(Phrase::FieldNoCapture)))
+                }
+                None => _ = ui.label(protocol.say(Phrase::FieldCheck)),
+            }
+            if state.allows(true) {
+                let plan = RunPlan::new(
+                    catalogue,
+                    field.participant().clone(),
+                    protocol.clone(),
+                    workspace.project.settings.privacy,
+                );
+                actions.push(Action::Start(Box::new(plan.skipping_what_is_done(catalogue)), Screen::Shared));
+            }
+            if button(ui, "", protocol.say(Phrase::Cancel)).clicked() {
+                field.stop_check();
+            }
+            return;
+        }
         ui.label(protocol.say(Phrase::FieldIdle));
         if primary(ui, icons::RECORD, protocol.say(Phrase::Start)).clicked() {
-            let plan = RunPlan::new(
-                catalogue,
-                field.participant().clone(),
-                protocol.clone(),
-                workspace.project.settings.privacy,
-            );
-            actions.push(Action::Start(Box::new(plan.skipping_what_is_done(catalogue)), Screen::Shared));
+            let context = ui.ctx().clone();
+            field.check = Some(KeyCheck::start(&workspace.project, devices, move || context.request_repaint()));
         }
         let sessions = catalogue.sessions_of(field.participant());
         if !sessions.is_empty() {

@@ -1,11 +1,11 @@
 //! Setting up a recording: who, what, and on which screen.
 
-use eframe::egui::{CollapsingHeader, DragValue, Key, Panel, Ui};
+use eframe::egui::{CollapsingHeader, Context, DragValue, Key, Panel, Ui};
 
 use super::record_check::CheckPage;
 use crate::platform::hook_obstacle;
 use crate::protocol::Protocol;
-use crate::store::Participant;
+use crate::store::{Participant, Project};
 use crate::timing::ParticipantId;
 use crate::ui::dialog::{Dialog, Purpose};
 use crate::ui::run::Screen;
@@ -16,7 +16,7 @@ use crate::ui::widgets::{
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, Environment, icons};
 use crate::words::{count, list};
-use crate::workflow::{RunPlan, order_tally};
+use crate::workflow::{Devices, RunPlan, order_tally};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 enum Activity {
@@ -45,6 +45,17 @@ pub struct RecordPane {
 impl RecordPane {
     pub fn choose_protocol(&mut self, name: String) {
         self.activity = Activity::Protocol(name);
+    }
+
+    pub fn start_check(
+        &mut self,
+        context: &Context,
+        project: &Project,
+        devices: &Devices,
+        plan: RunPlan,
+        screen: Screen,
+    ) {
+        self.check = Some(CheckPage::start(context, project, devices, plan, screen));
     }
 
     /// Nothing listens to the keyboard once the check is left.
@@ -120,8 +131,9 @@ fn set_up(
     let (catalogue, privacy) = (&workspace.listing.catalogue, workspace.project.settings.privacy);
     let (plan, protocol, screen) = (pane.plan(workspace), pane.protocol(workspace), pane.screen());
     let (is_protocol, context) = (screen != Screen::Experimenter, ui.ctx().clone());
-    let check =
-        |plan: RunPlan| Some(CheckPage::start(&context, &workspace.project, &environment.devices, plan, screen));
+    let check = |pane: &mut RecordPane, plan: &RunPlan, screen: Screen| {
+        pane.start_check(&context, &workspace.project, &environment.devices, plan.clone(), screen)
+    };
     header(ui, "Record", |ui| {
         let is_direct = pane.activity == Activity::InThisWindow;
         let start = ui
@@ -136,7 +148,7 @@ fn set_up(
             if is_direct {
                 actions.push(Action::Start(Box::new(plan.clone()), screen))
             } else {
-                pane.check = check(plan.clone())
+                check(pane, plan, screen)
             }
         }
         if let (true, Ok(protocol)) = (is_protocol, &protocol)
@@ -189,13 +201,7 @@ fn set_up(
                 );
                 if button(ui, icons::PLAY, "Resume from there").clicked() {
                     let screen = if pane.second_screen { Screen::Second } else { Screen::Shared };
-                    pane.check = Some(CheckPage::start(
-                        &context,
-                        &workspace.project,
-                        &environment.devices,
-                        resumed.clone(),
-                        screen,
-                    ));
+                    check(pane, &resumed, screen);
                 }
             });
         }
@@ -239,7 +245,7 @@ fn form(ui: &mut Ui, pane: &mut RecordPane, workspace: &Workspace, plan: Option<
         pane.number = None;
     }
     match plan {
-        Some(plan) if !plan.is_new => {
+        Some(plan) if !catalogue.sessions_of(&plan.participant.id).is_empty() => {
             let id = &plan.participant.id;
             muted(ui, format!("{id} has {}. This adds another.", count(catalogue.sessions_of(id).len(), "session")))
         }
@@ -302,8 +308,11 @@ fn describe_protocol(
         && clicked_if(ui, plan.is_some(), |ui| button(ui, icons::PACK, "Prepare for the participant's own computer…"))
     {
         actions.extend(plan.map(|plan| {
-            let folder =
-                workspace.project.root().with_file_name(format!("{}-{}", workspace.project.settings.name, plan.number));
+            let folder = workspace.project.root().with_file_name(format!(
+                "{}-{}",
+                workspace.project.settings.name,
+                plan.participant.id.as_str().replace(|letter: char| !letter.is_alphanumeric(), "-")
+            ));
             Dialog::path(Purpose::FieldKit(plan.participant.clone(), Box::new(protocol.clone())), &folder)
         }));
     }

@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         actions
             .extend(button(ui, icons::EXPORT, "Export…").clicked().then(|| Dialog::path(Purpose::Export, &suggestion)));
     });
-    side_card(ui, Panel::left("session list"), 262.0, |ui| list(ui, workspace));
+    side_card(ui, Panel::left("session list"), 290.0, |ui| list(ui, workspace));
     workspace.want_timeline(jobs);
     let Some(entry) = workspace.selected_entry().cloned() else { return };
     card(ui, |ui| {

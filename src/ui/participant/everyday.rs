@@ -5,18 +5,16 @@ use eframe::egui::{RichText, Ui};
 use super::Scene;
 use super::layout::page;
 use crate::protocol::{Input, Phrase, Protocol};
-use crate::timing::{GapCause, SECOND};
+use crate::timing::SECOND;
 use crate::ui::dialog::Dialog;
-use crate::ui::widgets::{Tone, button, primary, remark};
+use crate::ui::widgets::{button, primary};
 use crate::ui::{Action, icons};
 
 pub(super) fn show(ui: &mut Ui, Scene { protocol, view, .. }: Scene<'_>, actions: &mut Vec<Action>) -> Option<Input> {
     page(ui, 760.0, |ui| {
         ui.heading(protocol.say(Phrase::FieldTitle));
         ui.label(protocol.say(if view.paused { Phrase::Paused } else { Phrase::FieldRunning }));
-        if view.deaf == Some(GapCause::NoCapture) {
-            remark(ui, Tone::Danger, protocol.say(Phrase::FieldNoCapture));
-        }
+
         let (icon, phrase, toggle) = if view.paused {
             (icons::PLAY, Phrase::Resume, Input::Resume)
         } else {

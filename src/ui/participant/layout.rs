@@ -3,6 +3,7 @@
 use eframe::egui::{self, Align, Button, Frame, Key, Layout, Margin, Panel, RichText, Ui, UiBuilder};
 
 use crate::protocol::{Input, Phrase, Protocol};
+use crate::ui::icons;
 use crate::ui::theme::{enlarge, palette};
 use crate::ui::widgets::{button, clicked_if, primary, scrolling};
 
@@ -102,6 +103,9 @@ impl Form<'_> {
         let put_off =
             self.timed && (button(ui, "", self.protocol.say(Phrase::PutOff)).clicked() || pressed(ui, Key::Escape));
         let skipped = self.timed && button(ui, "", self.protocol.say(Phrase::SkipForm)).clicked();
-        put_off.then_some(Input::PutOffForm).or(skipped.then_some(Input::SkipForm))
+        let paused = self.timed && button(ui, icons::PAUSE, self.protocol.say(Phrase::Pause)).clicked();
+        [(put_off, Input::PutOffForm), (skipped, Input::SkipForm), (paused, Input::Pause)]
+            .into_iter()
+            .find_map(|(chosen, input)| chosen.then_some(input))
     }
 }

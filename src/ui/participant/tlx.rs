@@ -189,5 +189,9 @@ fn weigh(ui: &mut Ui, form: Form<'_>, tlx: &mut Tlx, pairs: &mut Vec<[usize; 2]>
         ui.ctx().request_repaint();
     }
     ui.add_space(24.0);
-    ui.horizontal(|ui| form.escapes(ui)).inner.or(pairs.is_empty().then_some(Input::Rated(Rating::Tlx(*tlx))))
+    match ui.horizontal(|ui| form.escapes(ui)).inner {
+        // Leaving the pairs must not cost the six ratings.
+        Some(Input::SkipForm | Input::PutOffForm) => Some(Input::Rated(Rating::Tlx(Tlx { weights: None, ..*tlx }))),
+        other => other.or(pairs.is_empty().then_some(Input::Rated(Rating::Tlx(*tlx)))),
+    }
 }

@@ -11,8 +11,8 @@ use crate::timing::{AnswerKind, GapCause};
 use crate::ui::theme::{palette, strong_font};
 
 /// Laying out more than this would slow each frame, so older text is forgotten.
-const LONGEST_TEXT_BYTES: usize = 10_000;
-const KEPT_BYTES: usize = 2_000;
+const LONGEST_TEXT: usize = 2500;
+const KEPT_BYTES: usize = 1500;
 
 #[derive(Default)]
 pub struct TypingBox {
@@ -75,7 +75,7 @@ impl TypingBox {
 
     /// The box alone. It takes the keyboard whenever nothing else has it.
     pub fn show_box(&mut self, ui: &mut Ui, protocol: &Protocol, font: FontId, rows: usize) {
-        if self.text.len() > LONGEST_TEXT_BYTES {
+        if self.text.chars().count() > LONGEST_TEXT {
             self.text.drain(..self.text.floor_char_boundary(self.text.len() - KEPT_BYTES));
         }
         if ui.memory(|memory| memory.focused().is_none()) {

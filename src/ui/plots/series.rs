@@ -32,10 +32,16 @@ impl Series {
         }
     }
 
-    /// The last value at or before `x`, unless the line has ended by then.
-    pub fn value_at(&self, x: f64) -> Option<f64> {
+    pub fn newest(&self) -> Option<[f64; 2]> {
+        Some([*self.xs.last()?, f64::from(*self.ys.last()?)])
+    }
+
+    /// The point nearest to `x`, if a line passes there.
+    pub fn nearest(&self, x: f64) -> Option<[f64; 2]> {
         let next = self.xs.partition_point(|&other| other <= x);
-        self.breaks.binary_search(&next).is_err().then(|| self.ys.get(next.checked_sub(1)?).map(|&y| f64::from(y)))?
+        let (before, after) = (self.xs.get(next.checked_sub(1)?)?, self.xs.get(next)?);
+        let nearest = if x - before < after - x { next - 1 } else { next };
+        self.breaks.binary_search(&next).is_err().then(|| [self.xs[nearest], f64::from(self.ys[nearest])])
     }
 
     /// The lines that draw the span from `from` to `to` on this many pixels.
@@ -94,6 +100,6 @@ mod tests {
             series.push(x, x, joined);
         }
         assert_eq!(series.lines((0.0, 60.0), 600), [vec![[0.0, 0.0], [1.0, 1.0]], vec![[50.0, 50.0], [51.0, 51.0]]]);
-        assert_eq!((series.value_at(0.5), series.value_at(20.0)), (Some(0.0), None));
+        assert_eq!([0.7, 20.0, 55.0].map(|x| series.nearest(x)), [Some([1.0, 1.0]), None, None]);
     }
 }

@@ -6,7 +6,7 @@ use eframe::egui::Ui;
 
 use super::{Segment, Strip, Timeline, TimelineOptions};
 use crate::label::{Label, Labelling};
-use crate::timing::{Instrument, Marks, Micros, Outcome, seconds};
+use crate::timing::{GapCause, Instrument, Marks, Micros, Outcome, seconds};
 use crate::ui::theme::{Palette, palette};
 use crate::workflow::SessionView;
 
@@ -82,7 +82,8 @@ impl Strip {
 
     /// Gaps, forms, answers and notes.
     fn of_events(marks: &Marks, colours: &Palette) -> Self {
-        let gaps = marks.gaps.iter().map(|gap| Segment {
+        // A prompt shows as itself, and its gap would print over it.
+        let gaps = marks.gaps.iter().filter(|gap| gap.cause != GapCause::Prompt).map(|gap| Segment {
             span_us: (gap.start_us, gap.end_us),
             text: format!("Gap: {}", gap.cause.name()),
             colour: colours.muted,

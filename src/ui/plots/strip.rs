@@ -1,5 +1,6 @@
 //! A row of named spans along a timeline.
 
+use eframe::egui::text::{LayoutJob, TextWrapping};
 use eframe::egui::{Color32, FontId, Rect, Sense, Ui, pos2};
 
 use crate::timing::{Micros, seconds};
@@ -31,10 +32,12 @@ impl Strip {
                 continue;
             }
             painter.rect_filled(bar, 3, segment.colour.gamma_multiply(if bar.width() < 8.0 { 0.9 } else { 0.32 }));
-            if bar.width() > 16.0 {
-                let text = painter.layout_no_wrap(segment.text.clone(), FontId::proportional(11.5), palette(ui).text);
-                let corner = pos2(bar.left() + 5.0, bar.center().y - text.size().y / 2.0);
-                painter.with_clip_rect(bar.shrink2([3.0, 0.0].into())).galley(corner, text, palette(ui).text);
+            if bar.width() > 34.0 {
+                let mut job =
+                    LayoutJob::simple_singleline(segment.text.clone(), FontId::proportional(11.5), palette(ui).text);
+                job.wrap = TextWrapping::truncate_at_width(bar.width() - 8.0);
+                let text = painter.layout_job(job);
+                painter.galley(pos2(bar.left() + 5.0, bar.center().y - text.size().y / 2.0), text, palette(ui).text);
             }
             if response.hover_pos().is_some_and(|pointer| bar.expand(2.0).contains(pointer)) {
                 response.clone().on_hover_text_at_pointer(&segment.text);

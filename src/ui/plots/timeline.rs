@@ -90,7 +90,8 @@ impl Timeline {
             view,
             ticks: axes::time_ticks(view, area.width()),
             window_us: options.window_us,
-            reading_at: cursor.or(options.follow.map(|view| view.1)),
+            cursor,
+            is_live: options.follow.is_some(),
         };
 
         let mut top = frame.top();
@@ -189,8 +190,9 @@ struct Row {
     view: (f64, f64),
     ticks: Vec<f64>,
     window_us: Option<(Micros, Micros)>,
-    /// The moment whose values stand under the titles.
-    reading_at: Option<f64>,
+    /// The moment under the pointer. Its values, or else the newest live ones, stand under the titles.
+    cursor: Option<f64>,
+    is_live: bool,
 }
 
 impl Row {
@@ -215,10 +217,9 @@ impl Row {
         let (painter, small) = (ui.painter(), FontId::proportional(11.0));
         let titles =
             Rect::from_x_y_ranges(rect.left() - TITLE_WIDTH - TICK_WIDTH..=rect.left() - TICK_WIDTH, rect.y_range());
-        let reading = self
-            .reading_at
-            .and_then(|at| series.value_at(at))
-            .map(|value| format!("{} {}", number(value), feature.unit.split(',').next().unwrap_or_default()));
+        let read = self.cursor.map_or_else(|| series.newest().filter(|_| self.is_live), |at| series.nearest(at));
+        let reading =
+            read.map(|[_, value]| format!("{} {}", number(value), feature.unit.split(',').next().unwrap_or_default()));
         painter.text(titles.left_center(), Align2::LEFT_BOTTOM, feature.title, strong_font(12.0), colours.text);
         painter.text(
             titles.left_center() + vec2(0.0, 1.0),
@@ -275,6 +276,7 @@ impl Row {
                 );
             }
             let colour = if is_log { colours.text.gamma_multiply(0.8) } else { colours.accent };
+            plot.points(Points::new("", Vec::from_iter(read)).radius(3.0).color(colour).allow_hover(false));
             for line in lines {
                 match line.len() {
                     1 => plot.points(Points::new("", line).radius(1.2).color(colour).allow_hover(false)),

@@ -22,7 +22,7 @@ use crate::platform::now_us;
 use crate::protocol::{Input, Page, Phrase, Protocol, Step, View};
 use crate::store::Project;
 use crate::timing::{Entry, Micros, ParticipantId, Recording, Totals};
-use crate::workflow::{Devices, Live, LiveStatus, RunPlan, Saving};
+use crate::workflow::{Devices, ErasedLive, Live, LiveStatus, RunPlan, Saving};
 use screens::Windows;
 
 /// Where the participant's page is.
@@ -55,6 +55,8 @@ pub struct ActiveRun {
     number_said: String,
     totals: Totals,
     note: String,
+    /// The moment of the note that is being reworded.
+    rewording: Option<Micros>,
 }
 
 /// Whether a change of status shows, apart from the clocks.
@@ -74,7 +76,11 @@ impl ActiveRun {
         screen: Screen,
         devices: &Devices,
     ) -> Result<Self> {
-        let plan = RunPlan { scored_live: screen == Screen::Second, ..plan };
+        let plan = RunPlan {
+            scored_live: screen == Screen::Second,
+            experimenter_has_window: screen == Screen::Experimenter,
+            ..plan
+        };
         let is_watched = Arc::new(AtomicBool::new(false));
         let (context, watched) = (context.clone(), Arc::clone(&is_watched));
         let live = Live::start(project, plan.clone(), devices, move |before, after| {
@@ -105,6 +111,7 @@ impl ActiveRun {
             number_said: String::new(),
             totals: Totals::default(),
             note: String::new(),
+            rewording: None,
         })
     }
 
@@ -155,7 +162,19 @@ impl ActiveRun {
     /// Ends the run. It is saved as soon as the last block's copy error is in.
     pub fn save(&mut self) {
         self.asked_to_save = false;
+        self.send(Input::Abort);
+    }
+
+    /// Ends the run, once any totals for the block have been entered.
+    pub fn end_early(&self) {
         self.send(Input::End);
+    }
+
+    /// What is typed into keylab's other panes is not the participant's.
+    pub fn leave_pane(&self) {
+        if self.screen == Screen::Experimenter && self.participant_is_typing() {
+            self.send(Input::Pause);
+        }
     }
 
     pub fn save_in(&self, folder: PathBuf) {
@@ -163,7 +182,7 @@ impl ActiveRun {
     }
 
     /// See [`Live::erase_latest`].
-    pub fn erase_latest(&self, length_us: Micros) -> impl FnOnce() -> Result<Micros> + Send + use<> {
+    pub fn erase_latest(&self, length_us: Micros) -> impl FnOnce() -> Result<Option<ErasedLive>> + Send + use<> {
         self.live.erase_latest(length_us)
     }
 

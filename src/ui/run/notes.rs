@@ -1,11 +1,11 @@
 //! Timed notes. While the participant types they are made by mouse, and can be reworded afterwards.
 
-use eframe::egui::{Button, Key, RichText, Sense, TextEdit, Ui};
+use eframe::egui::{Button, RichText, Sense, TextEdit, Ui};
 
 use super::ActiveRun;
-use crate::protocol::Input;
+use crate::protocol::{Input, Page};
 use crate::timing::{Note, seconds};
-use crate::ui::widgets::{muted, section};
+use crate::ui::widgets::{button, clicked_if, list_row, muted, section};
 use crate::words::clock;
 
 const QUICK_NOTES: [&str; 5] = ["Marker", "Noise", "Interrupted", "Asked a question", "Stopped counting"];
@@ -21,33 +21,33 @@ impl ActiveRun {
                     .then(|| self.send(Input::NoteNow(text.to_owned())));
             }
         });
-        let may_type = !self.participant_is_typing();
+        let view = self.status.view;
+        let may_type = view.paused || !matches!(view.page, Page::Typing { .. } | Page::Everyday);
         if may_type {
-            let field = ui
-                .add(
-                    TextEdit::singleline(&mut self.note)
-                        .hint_text("Write a note, then Enter")
-                        .desired_width(f32::INFINITY),
-                )
-                .accessible_name("Note");
-            if field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) && !self.note.trim().is_empty() {
-                let text = std::mem::take(&mut self.note);
-                self.send(Input::NoteNow(text));
-            }
+            self.note_field(ui);
         } else {
-            muted(ui, "The keyboard is the participant's now. Reword notes after the block.");
+            muted(ui, "The keyboard is the participant's now. Click a note after the block to reword it.");
         }
-        let mut reworded = Vec::new();
-        for note in self.recording.marks.notes.iter_mut().rev() {
-            ui.horizontal(|ui| {
-                let time = ui.label(RichText::new(clock(seconds(note.at_us))).weak());
-                let field = ui.add_enabled(
-                    may_type,
-                    TextEdit::singleline(&mut note.text).id_salt(note.at_us).desired_width(f32::INFINITY),
-                );
-                reworded.extend(field.labelled_by(time.id).lost_focus().then(|| Note::clone(note)));
+        for note in self.recording.marks.notes.iter().rev() {
+            if list_row(ui, self.rewording == Some(note.at_us), &note.text, &clock(seconds(note.at_us))).clicked()
+                && may_type
+            {
+                (self.rewording, self.note) = (Some(note.at_us), note.text.clone());
+            }
+        }
+    }
+
+    /// Only its button saves, so that a participant's stray keys never end up in a note.
+    fn note_field(&mut self, ui: &mut Ui) {
+        ui.add(TextEdit::singleline(&mut self.note).hint_text("Or write one").desired_width(f32::INFINITY))
+            .accessible_name("Note");
+        let verb = if self.rewording.is_some() { "Reword the note" } else { "Add the note" };
+        if clicked_if(ui, !self.note.trim().is_empty(), |ui| button(ui, "", verb)) {
+            let (text, rewording) = (std::mem::take(&mut self.note), self.rewording.take());
+            self.send(match rewording {
+                Some(at_us) => Input::Reword(Note { at_us, text }),
+                None => Input::NoteNow(text),
             });
         }
-        reworded.into_iter().for_each(|note| self.send(Input::Reword(note)));
     }
 }

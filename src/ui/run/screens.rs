@@ -110,6 +110,9 @@ impl ActiveRun {
         if self.status.write_problem.is_some() && self.screen == Screen::Shared {
             banner(ui, Tone::Danger, |ui| remark(ui, Tone::Danger, protocol.say(Phrase::NotSaving)));
         }
+        if self.status.capture_problem.is_some() && protocol.needs_hook() {
+            banner(ui, Tone::Danger, |ui| remark(ui, Tone::Danger, protocol.say(Phrase::FieldNoCapture)));
+        }
         if is_covered {
             ui.disable();
         }
