@@ -35,7 +35,8 @@ impl Gate {
         if let State::Closed(cause) = self.state { Some(cause) } else { None }
     }
 
-    pub(super) fn set_focus(&mut self, focused: bool, now_us: Micros, entries: &mut Vec<Entry>) {
+    /// `keys_need_focus` says whether keys typed elsewhere must be dropped.
+    pub(super) fn set_focus(&mut self, focused: bool, keys_need_focus: bool, now_us: Micros, entries: &mut Vec<Entry>) {
         if focused {
             self.focused = true;
             self.leaving
@@ -43,7 +44,7 @@ impl Gate {
                 .into_iter()
                 .flat_map(|(_, waiting)| waiting)
                 .for_each(|entry| _ = self.offer(entry, entries));
-        } else if self.focused && matches!(self.state, State::OpenSince(_)) {
+        } else if keys_need_focus && self.focused && matches!(self.state, State::OpenSince(_)) {
             self.leaving.get_or_insert((now_us, Vec::new()));
         } else {
             self.focused = false;

@@ -233,7 +233,9 @@ impl Run {
             (Input::Release { press_us, release_us }, _) => {
                 _ = self.gate.offer(Entry::Release { press_us, release_us }, &mut self.entries)
             }
-            (Input::Focus(focused), _) => self.gate.set_focus(focused, now_us, &mut self.entries),
+            (Input::Focus(focused), phase) => {
+                self.gate.set_focus(focused, matches!(phase, Phase::Typing(_)), now_us, &mut self.entries)
+            }
             (Input::Capture { in_window, elsewhere }, _) => {
                 (self.capture_in_window, self.capture_elsewhere) = (in_window, elsewhere)
             }

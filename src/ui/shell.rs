@@ -30,7 +30,7 @@ impl App {
         // The backdrop is the clear colour. Painting it again is slow where there is no graphics card.
         let margin = if takes_over { Margin::ZERO } else { Margin { left: 18, right: 18, top: 14, bottom: 14 } };
         CentralPanel::default().frame(Frame::new().inner_margin(margin)).show(ui, |ui| {
-            if takes_over {
+            if takes_over && self.notice.is_some() {
                 // Below the page, a notice moves none of the participant's buttons.
                 Panel::bottom("notice").frame(Frame::new()).show_separator_line(false).show(ui, |ui| {
                     enlarge(ui, 0.8);

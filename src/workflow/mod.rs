@@ -10,6 +10,7 @@ mod export;
 mod field;
 mod key_check;
 mod live;
+mod live_worker;
 mod recorder;
 mod run_plan;
 mod source;

@@ -58,7 +58,7 @@ fn an_export_imports_to_the_same_keys_and_the_same_analysis() {
     let (lab, other) = (Lab::new(), Lab::new());
     lab.simulate(3, 1200);
     lab.succeed("export study --format csv --out out/events.csv");
-    assert!(other.command("import study").arg(lab.path("out/events.csv")).status().unwrap().success());
+    assert!(other.command("import study").arg(lab.path("out/events.csv")).output().unwrap().status.success());
     assert!(
         lab.sessions().iter().zip(other.sessions()).all(|(ours, theirs)| ours.recording.keys == theirs.recording.keys)
     );
@@ -129,6 +129,17 @@ fn an_error_is_a_sentence_with_the_next_step_and_writes_nothing() {
         assert_says(lab.fail(command), parts);
     }
     assert_eq!(lab.files(), before);
+}
+
+#[test]
+fn the_commands_and_the_protocol_that_the_manual_shows_work() {
+    let lab = Lab::new();
+    let commands: Vec<&str> =
+        include_str!("../../docs/command-line.md").lines().filter_map(|line| line.strip_prefix("keylab ")).collect();
+    assert!(commands.len() > 5);
+    commands.into_iter().for_each(|command| _ = lab.succeed(command));
+    let example = include_str!("../../docs/protocols.md").split("```").nth(1).unwrap().trim_start_matches("ron");
+    assert_eq!(keylab::protocol::Protocol::from_ron(example).unwrap().order_count(), 2);
 }
 
 #[test]

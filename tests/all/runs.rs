@@ -343,8 +343,8 @@ fn a_timed_form_waits_for_a_pause_and_can_be_put_off() {
 #[test]
 fn a_wrong_report_of_focus_costs_no_everyday_typing() {
     let mut sitting = at_work();
-    sitting.keys(6000).wait_ms(2000).act(Input::Focus(true)).act(RATING).keys(60);
-    assert_eq!(sitting.recording.keys.len(), 6060);
+    sitting.keys(6000).wait_ms(2000).act(Input::Focus(true)).act(RATING).keys(60).act(Input::Focus(false)).keys(10);
+    assert_eq!((sitting.recording.keys.len(), sitting.gaps()), (6070, vec![]));
     let mut plain = Sitting::with(
         Protocol::system_wide(""),
         RunSettings { experimenter_has_window: true, ..RunSettings::default() },

@@ -86,7 +86,9 @@ fn title(ui: &mut Ui, workspace: &mut Workspace, entry: &SessionEntry, actions: 
             }
             match &mut workspace.timeline {
                 Some(timeline) if timeline.is_zoomed() => {
-                    button(ui, "", "Show all").clicked().then(|| timeline.show_all()).unwrap_or(())
+                    if button(ui, "", "Show all").clicked() {
+                        timeline.show_all();
+                    }
                 }
                 _ => _ = ui.label(RichText::new("Scroll to zoom, drag to pan").small().weak()),
             }

@@ -68,6 +68,8 @@ impl Series {
             }
             next = stop;
         }
+        // A point beyond the edge that joins nothing in view would only stretch the scale.
+        lines.retain(|line| line[0][0] <= to && line[line.len() - 1][0] >= from);
         lines
     }
 

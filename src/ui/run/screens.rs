@@ -72,7 +72,7 @@ impl ActiveRun {
                 context.send_viewport_cmd_to(viewport, ViewportCommand::WindowLevel(WindowLevel::Normal));
             }
             // Getting out of the way gives the keyboard back to the participant's own work.
-            if self.status.view.page == Page::Everyday && self.screen == Screen::Shared {
+            if self.status.view.page == Page::Everyday && self.screen == Screen::Shared && !self.status.view.paused {
                 send(ViewportCommand::Minimized(true));
             }
         }

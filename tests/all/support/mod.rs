@@ -19,7 +19,7 @@ pub const KEYLAB: &str = env!("CARGO_BIN_EXE_keylab");
 /// Says that a test was skipped, past the runner's capture. CI may skip nothing.
 pub fn skip(reason: &str) {
     assert!(std::env::var_os("KEYLAB_SKIP_NOTHING").is_none(), "cannot skip: {reason}");
-    writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test")).unwrap();
+    _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test"));
 }
 
 /// A file of the reference data, which is not part of the repository.
