@@ -56,6 +56,11 @@ pub fn figure(value: Option<f64>, decimals: usize) -> String {
     value.filter(|value| value.is_finite()).map_or_else(|| "–".to_owned(), |value| format!("{value:.decimals$}"))
 }
 
+/// A share as "4.6%", or a dash where it is undefined.
+pub fn percent(share: Option<f64>) -> String {
+    share.map_or_else(|| figure(None, 0), |share| format!("{:.1}%", 100.0 * share))
+}
+
 /// Whether two names differ in letter case at most.
 pub fn same_name(a: &str, b: &str) -> bool {
     a == b || a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))

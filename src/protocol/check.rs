@@ -121,7 +121,7 @@ impl Protocol {
     }
 
     fn check_place(&self, index: usize, causes: &mut Causes) {
-        let is_marker = |step: &&Step| matches!(step, Step::Part { .. } | Step::EndOfParts);
+        let is_marker = |step: &&Step| step.is_marker();
         let (earlier, later) = (&self.steps[..index], &self.steps[index + 1..]);
         let in_part = matches!(earlier.iter().rfind(is_marker), Some(Step::Part { .. }));
         match &self.steps[index] {

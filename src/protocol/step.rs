@@ -165,6 +165,11 @@ impl Step {
         }
     }
 
+    /// Whether it only bounds a counterbalanced part, so that no participant meets it.
+    pub fn is_marker(&self) -> bool {
+        matches!(self, Self::Part { .. } | Self::EndOfParts)
+    }
+
     pub fn shows_passages(&self) -> bool {
         matches!(self, Self::Practice(_) | Self::Calibration(_) | Self::Copy(_))
     }

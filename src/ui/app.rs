@@ -100,6 +100,11 @@ impl App {
         !self.jobs.running().is_empty()
     }
 
+    /// Whether a run is open that has not been saved.
+    pub(super) fn is_recording(&self) -> bool {
+        self.run.as_ref().is_some_and(|run| !run.is_saved())
+    }
+
     fn follow_run(&mut self) -> Vec<Action> {
         let Some(run) = &mut self.run else { return Vec::new() };
         let mut actions = run.follow(&self.context);
@@ -114,7 +119,7 @@ impl App {
     }
 
     fn guard_closing(&mut self) {
-        let is_recording = self.run.as_ref().is_some_and(|run| !run.is_saved());
+        let is_recording = self.is_recording();
         if self.context.input(|input| input.viewport().close_requested()) && is_recording {
             self.context.send_viewport_cmd(ViewportCommand::CancelClose);
             self.context.send_viewport_cmd(ViewportCommand::Minimized(false));
@@ -138,11 +143,7 @@ impl App {
     /// Another process may have added to the project while the user was elsewhere.
     fn refresh_on_return(&mut self) {
         let focused = self.context.input(|input| input.focused);
-        if focused
-            && !std::mem::replace(&mut self.was_focused, focused)
-            && self.run.is_none()
-            && self.jobs.find(JobKind::List).is_none()
-        {
+        if focused && !self.was_focused && self.run.is_none() && self.jobs.find(JobKind::List).is_none() {
             self.apply(Action::Refresh);
         }
         self.was_focused = focused;

@@ -100,7 +100,7 @@ impl App {
                     if icon_button(ui, icon, name).clicked() {
                         ui.ctx().set_theme(theme);
                     }
-                    if self.run.as_ref().is_some_and(|run| !run.is_saved()) {
+                    if self.is_recording() {
                         ui.add_space(6.0);
                         badge(ui, if narrow { "●" } else { "● Recording" }, palette(ui).danger);
                     }

@@ -19,7 +19,7 @@ pub fn erase_participant(project: &Project, id: &ParticipantId) -> Result<String
         )
     })?;
     require!(!catalogue.recording_now.contains(id), "{id} is being recorded now. End the recording first.");
-    // Analyses go first, so that a crash in between leaves a person who can be erased again.
+    // What was derived goes first, so that a crash in between leaves a person who can be erased again.
     project.remove_pack()?;
     let analyses = project.remove_analyses_of(&transaction, id)?;
     project.remove_participant(&transaction, id)?;

@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Devices;
+use super::source::deaf_hook_problem;
 use crate::capture::{Hook, HookMessage, WindowEvent, WindowKeys};
-use crate::platform::{SILENCE_ADVICE, clock_step_ns};
+use crate::platform::clock_step_ns;
 use crate::store::Project;
 use crate::timing::{KeySource, Privacy};
 
@@ -35,9 +36,7 @@ impl KeyCheckState {
     /// The hook's problem, which may be that it hears none of what the window does.
     pub fn hook_trouble(&self) -> Option<String> {
         let is_deaf = self.window_presses >= self.hook_presses + PRESSES_WANTED;
-        self.hook_problem
-            .clone()
-            .or_else(|| is_deaf.then(|| format!("The system-wide key listener hears nothing. {SILENCE_ADVICE}")))
+        self.hook_problem.clone().or_else(|| is_deaf.then(deaf_hook_problem))
     }
 
     pub fn allows(&self, needs_hook: bool) -> bool {

@@ -6,11 +6,11 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::Duration;
 
-use super::source::SourceChoice;
+use super::source::{SourceChoice, deaf_hook_problem};
 use super::{Devices, ErasedLive, LiveStatus, Recorder, Saving};
 use crate::Result;
 use crate::capture::{Hook, HookMessage, KeyEvent, WindowEvent};
-use crate::platform::{SILENCE_ADVICE, now_us};
+use crate::platform::now_us;
 use crate::protocol::Input;
 use crate::timing::{Entry, KeySource, Micros, Privacy, SECOND};
 
@@ -144,7 +144,7 @@ impl Worker {
 
     fn tick(&mut self, now_us: Micros) {
         if self.choice.is_hook_deaf(now_us) {
-            self.lose_hook(format!("The system-wide key listener hears nothing. {SILENCE_ADVICE}"));
+            self.lose_hook(deaf_hook_problem());
         }
         if self.retry_hook_us.take_if(|retry_us| now_us >= *retry_us).is_some() {
             self.hook = start_hook(&self.devices, self.privacy, &self.messages).ok();

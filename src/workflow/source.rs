@@ -1,12 +1,17 @@
 //! Choosing between the hook and the window as the source of keys, so that each press counts once.
 
 use crate::capture::KeyEvent;
+use crate::platform::SILENCE_ADVICE;
 use crate::timing::{KeySource, Micros, SECOND};
 
 /// The hook is given up when the window has heard this many presses that it has not...
 const UNMATCHED_PRESSES: usize = 3;
 /// ...and it has had this long to report the first of them.
 const HOOK_LATENESS_US: Micros = SECOND;
+
+pub(super) fn deaf_hook_problem() -> String {
+    format!("The system-wide key listener hears nothing. {SILENCE_ADVICE}")
+}
 
 /// Prefers the hook, and notices when it runs but hears nothing, as under a refused permission.
 #[derive(Debug)]

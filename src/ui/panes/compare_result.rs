@@ -9,7 +9,7 @@ use crate::store::Analysis;
 use crate::ui::plots::{CurveKind, curve_plot, line_sample};
 use crate::ui::theme::{palette, strong_font};
 use crate::ui::widgets::{Tone, badge, banner, card, muted, remark, strong};
-use crate::words::{figure, grouped, interval, list};
+use crate::words::{figure, grouped, interval, list, percent};
 
 type Statistic = (&'static str, &'static str, fn(&DetectorResult) -> String);
 
@@ -36,10 +36,6 @@ const STATISTICS: [Statistic; 9] = [
     ("F1", "The harmonic mean of precision and recall.", |it| figure(it.f1, 2)),
     ("False alarms", "The share of unseen rest windows that raised an alarm.", |it| percent(it.false_alarm_rate)),
 ];
-
-fn percent(share: Option<f64>) -> String {
-    share.map_or_else(|| figure(None, 0), |share| format!("{:.1}%", 100.0 * share))
-}
 
 pub fn show(ui: &mut Ui, analysis: &Analysis, is_stale: bool, focus: &mut usize) {
     let result = &analysis.result;

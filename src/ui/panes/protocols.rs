@@ -115,10 +115,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, actions: &mut Vec<Action>) {
     }
     card(ui, |ui| {
         scrolling(ui, "protocol editor", |ui| {
-            let step = draft
-                .steps
-                .get(pane.step)
-                .filter(|step| pane.tab == Tab::Steps && !matches!(step, Step::Part { .. } | Step::EndOfParts));
+            let step = draft.steps.get(pane.step).filter(|step| pane.tab == Tab::Steps && !step.is_marker());
             if step.is_some() && button(ui, icons::PLAY, "Preview this step").clicked() {
                 pane.preview = Some((preview_run(draft, pane.step), ParticipantPage::default()));
             }
@@ -245,10 +242,7 @@ fn wording(ui: &mut Ui, protocol: &mut Protocol) {
 
 /// A run of this one step that no journal hears, and whose clock stands still.
 fn preview_run(protocol: &Protocol, step: usize) -> Run {
-    let steps = protocol.steps[step..]
-        .iter()
-        .chain(&protocol.steps[..step])
-        .filter(|step| !matches!(step, Step::Part { .. } | Step::EndOfParts));
+    let steps = protocol.steps[step..].iter().chain(&protocol.steps[..step]).filter(|step| !step.is_marker());
     let mut run = Run::new(
         Protocol { steps: steps.cloned().collect(), ..protocol.clone() },
         RunSettings { start: StartingPoint::default(), ..RunSettings::default() },

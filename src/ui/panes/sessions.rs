@@ -15,7 +15,7 @@ use crate::ui::widgets::{
 };
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons};
-use crate::words::{clock, count, figure, grouped};
+use crate::words::{clock, count, figure, grouped, percent};
 
 pub fn show_empty(ui: &mut Ui, pane: Pane, actions: &mut Vec<Action>) {
     header(ui, pane.title(), |_| {});
@@ -135,9 +135,7 @@ fn details(ui: &mut Ui, entry: &SessionEntry) {
                     ui.label(block.condition.as_deref().unwrap_or("–"));
                     ui.label(clock(crate::timing::seconds(block.end_us - block.start_us)));
                     ui.label(grouped(block.keys.len()));
-                    ui.label(
-                        block.copy_error.map_or_else(|| figure(None, 0), |error| format!("{:.1}%", 100.0 * error)),
-                    );
+                    ui.label(percent(block.copy_error));
                     ui.label(answers.map_or_else(
                         || figure(None, 0),
                         |it| {

@@ -48,7 +48,7 @@ pub fn show(ui: &mut Ui, steps: &mut Vec<Step>, selected: &mut usize, is_editabl
         ui.spacing_mut().item_spacing.y = 1.0;
         let mut in_part = false;
         for (place, step) in steps.iter().enumerate() {
-            let indent = if in_part && !matches!(step, Step::Part { .. } | Step::EndOfParts) { "      " } else { "" };
+            let indent = if in_part && !step.is_marker() { "      " } else { "" };
             in_part = (in_part || matches!(step, Step::Part { .. })) && *step != Step::EndOfParts;
             let length = step.seconds().map(|seconds| clock(f64::from(seconds))).unwrap_or_default();
             let text = format!("{}. {}", place + 1, step.summary());
@@ -91,7 +91,7 @@ fn tools(ui: &mut Ui, steps: &mut Vec<Step>, selected: &mut usize) {
 /// The steps side by side, each as wide as it is long.
 pub fn overview(ui: &mut Ui, steps: &[Step], current: Option<usize>) {
     let length = |step: &Step| match step {
-        Step::Part { .. } | Step::EndOfParts => 0,
+        _ if step.is_marker() => 0,
         Step::Everyday(everyday) => everyday.seconds.unwrap_or(20 * UNTIMED_SECONDS),
         _ => step.seconds().unwrap_or(UNTIMED_SECONDS),
     };
