@@ -6,7 +6,9 @@ use rand_pcg::Pcg64Mcg;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::packed::{Column, LANES, Packed};
 use super::{Learner, Setting, Training, single_precision};
+use crate::simd::vectorised;
 use crate::{Result, derive_seed};
 
 const TREES: Setting =
@@ -20,26 +22,37 @@ const SAMPLE: Setting = Setting {
     whole: true,
 };
 
-/// Rows that descend a tree side by side, so that the processor never waits on one of them.
-const ABREAST: usize = 8;
-/// Rows that pass through a tree while it is in the cache.
-const BATCH: usize = 256;
-
 #[derive(Serialize, Deserialize)]
 pub struct IsolationForest {
-    depth: u32,
     trees: Vec<Tree>,
     /// The sum of a row's path lengths at which it scores ½.
     typical_path_sum: f64,
 }
 
-/// A complete binary tree: node 1 is the root, and node i has children 2i and 2i + 1. A branch that
-/// ends early carries on to the left, so every descent takes the same steps and needs no test.
+/// Leaves are numbered from the left, and a row is taken to be in the leftmost leaf below the node that it has
+/// reached. Every row meets every split, which vector instructions do faster than rows can each find their way.
 #[derive(Serialize, Deserialize)]
 struct Tree {
-    /// The column and the value above which a row goes right.
-    splits: Vec<(u32, f32)>,
+    /// Each comes before those below it, and the left ones before the right.
+    splits: Vec<Split>,
+    /// For each leaf.
     path_lengths: Vec<f32>,
+}
+
+/// A row that is in leaf `from` moves to leaf `to` if it exceeds `value` in `column`.
+#[derive(Serialize, Deserialize)]
+struct Split {
+    column: u32,
+    value: f32,
+    from: u32,
+    to: u32,
+}
+
+/// What all trees of a forest are grown with.
+struct Growth {
+    deepest: u32,
+    /// By the number of rows in a leaf.
+    mean_paths: Vec<f32>,
 }
 
 /// The mean depth of a failed search in a binary search tree of `size` items.
@@ -59,76 +72,72 @@ impl Learner for IsolationForest {
         let (count, width) = training.rows.dim();
         let table = single_precision(training.rows);
         let sample = count.min(SAMPLE.value(training.tuning) as usize);
-        let depth = sample.next_power_of_two().ilog2();
-        let mean_paths: Vec<f32> = (0..=sample).map(|size| mean_path(size) as f32).collect();
+        let growth = Growth {
+            deepest: sample.next_power_of_two().ilog2(),
+            mean_paths: (0..=sample).map(|size| mean_path(size) as f32).collect(),
+        };
         let grow = |index: usize| {
             let mut rng = Pcg64Mcg::seed_from_u64(derive_seed(training.seed, index));
             let drawn = rand::seq::index::sample(&mut rng, count, sample);
             let mut rows: Vec<&[f32]> = drawn.iter().map(|row| &table[row * width..][..width]).collect();
-            let mut tree = Tree { splits: vec![(0, f32::MAX); 1 << depth], path_lengths: vec![0.0; 1 << depth] };
-            tree.grow(1, &mut rows, &mut rng, &mean_paths);
+            let mut tree = Tree { splits: Vec::with_capacity(sample), path_lengths: Vec::with_capacity(sample) };
+            tree.grow(0, &mut rows, &mut rng, &growth);
             tree
         };
         let trees: Vec<Tree> = (0..TREES.value(training.tuning) as usize).into_par_iter().map(grow).collect();
-        Ok(Self { depth, typical_path_sum: trees.len() as f64 * mean_path(sample), trees })
+        Ok(Self { typical_path_sum: trees.len() as f64 * mean_path(sample), trees })
     }
 
     fn score(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]) {
-        // A power of two lets a mask stand in for a bounds check.
-        let columns = rows.ncols().next_power_of_two();
-        let mut groups = vec![[0.0_f32; ABREAST]; BATCH / ABREAST * columns];
-        for (batch, scores) in rows.axis_chunks_iter(ndarray::Axis(0), BATCH).zip(scores.chunks_mut(BATCH)) {
-            for ((row, column), &value) in batch.indexed_iter() {
-                groups[row / ABREAST * columns + column][row % ABREAST] = value as f32;
-            }
-            let mut sums = [[0.0; ABREAST]; BATCH / ABREAST];
-            for tree in &self.trees {
-                for (group, sums) in groups.chunks_exact(columns).zip(&mut sums[..scores.len().div_ceil(ABREAST)]) {
-                    tree.add_path_lengths(self.depth, group, sums);
+        let groups = Packed::new(&single_precision(rows), rows.ncols(), 0..rows.nrows());
+        vectorised(
+            #[inline(always)]
+            || {
+                for (group, scores) in groups.groups().zip(scores.chunks_mut(LANES)) {
+                    let mut sums = [0.0_f32; LANES];
+                    for tree in &self.trees {
+                        for (sum, &leaf) in sums.iter_mut().zip(&tree.leaves(group)) {
+                            *sum += tree.path_lengths[leaf as usize];
+                        }
+                    }
+                    for (score, sum) in scores.iter_mut().zip(sums) {
+                        *score = (-f64::from(sum) / self.typical_path_sum).exp2();
+                    }
                 }
-            }
-            for (score, &sum) in scores.iter_mut().zip(sums.as_flattened()) {
-                *score = (-f64::from(sum) / self.typical_path_sum).exp2();
-            }
-        }
+            },
+        );
     }
 }
 
 impl Tree {
-    fn grow(&mut self, node: usize, rows: &mut [&[f32]], rng: &mut Pcg64Mcg, mean_paths: &[f32]) {
-        let leaves = self.path_lengths.len();
-        let split = if node < leaves && rows.len() > 1 { random_split(rows, rng) } else { None };
+    fn grow(&mut self, depth: u32, rows: &mut [&[f32]], rng: &mut Pcg64Mcg, growth: &Growth) {
+        let split = if depth < growth.deepest && rows.len() > 1 { random_split(rows, rng) } else { None };
         let Some((column, value)) = split else {
-            let leftmost_leaf = node << (leaves.ilog2() - node.ilog2());
-            self.path_lengths[leftmost_leaf - leaves] = node.ilog2() as f32 + mean_paths[rows.len()];
-            return;
+            return self.path_lengths.push(depth as f32 + growth.mean_paths[rows.len()]);
         };
-        self.splits[node] = (column as u32, value);
         let mut left = 0;
         for row in 0..rows.len() {
             let goes_left = rows[row][column] <= value;
             rows.swap(row, left);
             left += usize::from(goes_left);
         }
-        let (left, right) = rows.split_at_mut(left);
-        self.grow(2 * node, left, rng, mean_paths);
-        self.grow(2 * node + 1, right, rng, mean_paths);
+        let (place, (left, right)) = (self.splits.len(), rows.split_at_mut(left));
+        self.splits.push(Split { column: column as u32, value, from: self.path_lengths.len() as u32, to: 0 });
+        self.grow(depth + 1, left, rng, growth);
+        self.splits[place].to = self.path_lengths.len() as u32;
+        self.grow(depth + 1, right, rng, growth);
     }
 
     #[inline(always)]
-    fn add_path_lengths(&self, depth: u32, group: &[[f32; ABREAST]], sums: &mut [f32; ABREAST]) {
-        assert!(!self.splits.is_empty() && !group.is_empty());
-        let (node_mask, column_mask) = (self.splits.len() - 1, group.len() - 1);
-        let mut nodes = [1_usize; ABREAST];
-        for _ in 0..depth {
-            for (lane, node) in nodes.iter_mut().enumerate() {
-                let (column, value) = self.splits[*node & node_mask];
-                *node = 2 * *node + usize::from(group[column as usize & column_mask][lane] > value);
+    fn leaves(&self, group: &[Column]) -> [u32; LANES] {
+        let mut leaves = [0; LANES];
+        for &Split { column, value, from, to } in &self.splits {
+            let Column(column) = &group[column as usize];
+            for lane in 0..LANES {
+                leaves[lane] = if (leaves[lane] == from) & (column[lane] > value) { to } else { leaves[lane] };
             }
         }
-        for (sum, node) in sums.iter_mut().zip(nodes) {
-            *sum += self.path_lengths[node & node_mask];
-        }
+        leaves
     }
 }
 

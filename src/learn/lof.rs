@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::neighbours::{NeighbourIndex, Search};
-use super::{Learner, Setting, Training, single_precision};
+use super::{Learner, Setting, Training, one_after_another, single_precision};
 use crate::Result;
 use crate::simd::vectorised;
 
@@ -23,7 +23,7 @@ const NEIGHBOURS: Setting = Setting {
 /// Standardised rows closer than this are copies of each other.
 const SAME_PLACE: f64 = 1e-5;
 const ROWS_PER_TASK: usize = 256;
-const POINTS_AT_ONCE: usize = 32;
+const POINTS_AT_ONCE: usize = 128;
 const ANY_DISTANCE: f32 = -1.0;
 
 #[derive(Serialize, Deserialize)]
@@ -49,7 +49,7 @@ impl Learner for LocalOutlierFactor {
         let k = (NEIGHBOURS.value(training.tuning) as usize).min(count - 1);
         let mut model = Self {
             index: NeighbourIndex::new(&single_precision(training.rows), width),
-            table: training.rows.iter().copied().collect(),
+            table: one_after_another(training.rows).into_owned(),
             width,
             neighbours: k,
             radii: Vec::new(),
@@ -70,7 +70,7 @@ impl Learner for LocalOutlierFactor {
 
     fn score(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]) {
         let mut found = vec![(0, 0.0); scores.len() * self.neighbours];
-        self.find(&rows.iter().copied().collect::<Vec<f64>>(), ANY_DISTANCE, &mut found);
+        self.find(&one_after_another(rows), ANY_DISTANCE, &mut found);
         for (score, nearest) in scores.iter_mut().zip(found.chunks_exact(self.neighbours)) {
             let around = nearest.iter().map(|&(row, _)| self.densities[row]).sum::<f64>() / nearest.len() as f64;
             *score = around / self.density(nearest);
@@ -78,11 +78,25 @@ impl Learner for LocalOutlierFactor {
     }
 }
 
+/// Four sums run side by side, as each addition waits for the one before it.
+#[inline(always)]
+fn distance(from: &[f64], to: &[f64]) -> f64 {
+    let ((from, from_rest), (to, to_rest)) = (from.as_chunks::<4>(), to.as_chunks::<4>());
+    let mut sums = [0.0; 4];
+    for (from, to) in from.iter().zip(to) {
+        (0..4).for_each(|lane| sums[lane] += (from[lane] - to[lane]).powi(2));
+    }
+    let rest: f64 = from_rest.iter().zip(to_rest).map(|(from, to)| (from - to).powi(2)).sum();
+    (sums.iter().sum::<f64>() + rest).sqrt()
+}
+
 impl LocalOutlierFactor {
     /// Fills an equal share of `found` with the nearest training rows of each point.
     fn find(&self, points: &[f64], beyond: f32, found: &mut [Neighbour]) {
         let Some(count) = found.len().checked_div(points.len() / self.width) else { return };
-        let (mut searches, mut rounded): ([Search; POINTS_AT_ONCE], _) = (Default::default(), Vec::new());
+        let mut searches: Vec<Search> =
+            std::iter::repeat_with(Search::default).take(POINTS_AT_ONCE.min(points.len() / self.width)).collect();
+        let mut rounded = Vec::new();
         vectorised(
             #[inline(always)]
             || {
@@ -97,8 +111,7 @@ impl LocalOutlierFactor {
                         points.chunks_exact(self.width).zip(found.chunks_exact_mut(count)).zip(&*searches)
                     {
                         for (slot, row) in found.iter_mut().zip(self.index.found(search, count)) {
-                            let squares = self.row(row).iter().zip(point).map(|(a, b)| (a - b) * (a - b));
-                            *slot = (row, squares.sum::<f64>().sqrt());
+                            *slot = (row, distance(self.row(row), point));
                         }
                     }
                 }

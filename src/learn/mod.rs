@@ -15,10 +15,12 @@ pub mod lstm;
 mod neighbours;
 mod packed;
 mod scaler;
+mod sieve;
 mod slowing;
 mod svm;
 mod svm_solver;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use ndarray::ArrayView2;
@@ -89,9 +91,14 @@ pub trait Learner: Serialize + DeserializeOwned + Send + Sync + 'static {
     fn score(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]);
 }
 
+/// The rows as one slice, over which loops run several times as fast as over a view.
+pub(crate) fn one_after_another(rows: ArrayView2<'_, f64>) -> Cow<'_, [f64]> {
+    rows.to_slice().map_or_else(|| rows.iter().copied().collect(), Cow::Borrowed)
+}
+
 /// The rows one after another, in the single precision that the vector loops use.
 fn single_precision(rows: ArrayView2<'_, f64>) -> Vec<f32> {
-    rows.iter().map(|&value| value as f32).collect()
+    one_after_another(rows).iter().map(|&value| value as f32).collect()
 }
 
 /// The value of every setting of `owner`, defaults included, once those given have been checked.

@@ -3,11 +3,15 @@
 //! Points are halved along their widest column into leaves of [`LANES`], and leaves are gathered
 //! into branches of [`LANES`]. One vector pass then measures a whole leaf, or all boxes of a branch.
 
+use std::hint::black_box;
+
 use serde::{Deserialize, Serialize};
 
-use super::packed::{LANES, Lanes, Packed, squared_distances};
+use super::packed::{Column, LANES, Lanes, Packed, squared_distances};
+use super::sieve::{Probe, Sieve};
 
 const FEW_COLUMNS: usize = 16;
+const FIRST_LEAVES: usize = 4;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct NeighbourIndex {
@@ -17,6 +21,8 @@ pub(super) struct NeighbourIndex {
     /// The boxes around the leaves, then those around the branches.
     leaves: Boxes,
     branches: Boxes,
+    /// For more than a few columns.
+    sieve: Option<Sieve>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,7 +38,8 @@ pub(super) struct Search {
     best: Vec<i64>,
     spare: Vec<i64>,
     branch_order: Vec<i64>,
-    to_leaves: Lanes,
+    leaves_left: usize,
+    to_branches: Lanes,
 }
 
 /// Orders by squared distance and then by index, as one integer.
@@ -55,10 +62,12 @@ impl NeighbourIndex {
     pub(super) fn new(table: &[f32], width: usize) -> Self {
         let mut rows: Vec<u32> = (0..(table.len() / width) as u32).collect();
         arrange(table, width, &mut rows);
+        let point = |&row: &u32| &table[row as usize * width..][..width];
         Self {
             points: Packed::new(table, width, rows.iter().map(|&row| row as usize)),
             leaves: Boxes::around(table, width, rows.chunks(LANES)),
             branches: Boxes::around(table, width, rows.chunks(LANES * LANES)),
+            sieve: (width > FEW_COLUMNS).then(|| Sieve::new(rows.iter().map(point))),
             rows,
         }
     }
@@ -67,22 +76,46 @@ impl NeighbourIndex {
     #[inline(always)]
     pub(super) fn search(&self, points: &[f32], count: usize, beyond: f32, searches: &mut [Search]) {
         let width = points.len() / searches.len();
-        searches.iter_mut().for_each(|search| search.reset(count));
-        if width <= FEW_COLUMNS {
-            for (point, search) in points.chunks_exact(width).zip(searches) {
-                self.search_nearest_first(point, count, beyond, search);
-            }
-            return;
+        searches.iter_mut().for_each(|search| search.reset(count, f32::INFINITY));
+        let points = points.chunks_exact(width);
+        let most_leaves = if self.sieve.is_some() { FIRST_LEAVES + count / LANES } else { usize::MAX };
+        for (point, search) in points.clone().zip(searches.iter_mut()) {
+            self.search_nearest_first(point, count, beyond, most_leaves, search);
         }
-        // Boxes rule out little here, so each leaf is fetched once for all the points.
-        for branch in 0..self.rows.len().div_ceil(LANES * LANES) {
-            for (point, search) in points.chunks_exact(width).zip(searches.iter_mut()) {
-                search.to_leaves = self.leaves.squared_distances(branch, point);
+        if let Some(sieve) = &self.sieve {
+            self.sift(sieve, &points.map(Probe::new).collect::<Vec<_>>(), count, beyond, searches);
+        }
+    }
+
+    /// Small boxes rule out little in many columns, so each leaf is fetched once for all the probes. Each search
+    /// begins again, within the reach that its nearest leaves gave it.
+    #[inline(always)]
+    fn sift(&self, sieve: &Sieve, probes: &[Probe<'_>], count: usize, beyond: f32, searches: &mut [Search]) {
+        searches.iter_mut().for_each(|search| search.reset(count, search.reach(count).next_up()));
+        let leaves = self.rows.len().div_ceil(LANES);
+        let mut limits: Vec<f32> = probes.iter().zip(&*searches).map(|it| it.0.limit(it.1.reach(count))).collect();
+        for branch in 0..leaves.div_ceil(LANES) {
+            if branch % LANES == 0 {
+                for (probe, search) in probes.iter().zip(searches.iter_mut()) {
+                    search.to_branches = self.branches.squared_distances(branch / LANES, probe.point);
+                }
             }
-            for leaf in branch * LANES..self.rows.len().div_ceil(LANES).min((branch + 1) * LANES) {
-                for (point, search) in points.chunks_exact(width).zip(searches.iter_mut()) {
-                    if search.to_leaves[leaf % LANES] < search.reach(count) {
-                        self.search_leaf(leaf, point, count, beyond, search);
+            let in_reach = |&place: &usize| searches[place].to_branches[branch % LANES] < searches[place].reach(count);
+            let waiting: Vec<usize> = (0..probes.len()).filter(in_reach).collect();
+            for leaf in branch * LANES..leaves.min((branch + 1) * LANES) {
+                let group = self.points.group(leaf);
+                for pair in waiting.chunks(2) {
+                    let bounds =
+                        black_box(sieve.bounds(leaf, group, [&probes[pair[0]], &probes[pair[pair.len() - 1]]]));
+                    for (&place, bounds) in pair.iter().zip(&bounds) {
+                        for lane in lanes_below(bounds, limits[place]) {
+                            let (probe, search) = (&probes[place], &mut searches[place]);
+                            let distance = probe.squared_distance(group, lane);
+                            if distance > beyond {
+                                search.offer(key(distance, leaf * LANES + lane));
+                                limits[place] = probe.limit(search.reach(count));
+                            }
+                        }
                     }
                 }
             }
@@ -97,7 +130,7 @@ impl NeighbourIndex {
     }
 
     #[inline(always)]
-    fn search_nearest_first(&self, point: &[f32], count: usize, beyond: f32, search: &mut Search) {
+    fn search_nearest_first(&self, point: &[f32], count: usize, beyond: f32, most_leaves: usize, search: &mut Search) {
         let mut order = std::mem::take(&mut search.branch_order);
         for group in 0..self.rows.len().div_ceil(LANES.pow(3)) {
             let distances = self.branches.squared_distances(group, point);
@@ -105,8 +138,9 @@ impl NeighbourIndex {
             order.extend(branches.map(|(branch, distance)| key(distance, branch)));
         }
         order.sort_unstable();
+        search.leaves_left = most_leaves;
         for branch in order.drain(..) {
-            if distance_of(branch) >= search.reach(count) {
+            if distance_of(branch) >= search.reach(count) || search.leaves_left == 0 {
                 break;
             }
             self.search_branch(index_of(branch), point, count, beyond, search);
@@ -123,9 +157,10 @@ impl NeighbourIndex {
             std::array::from_fn(|lane| distances[lane].to_bits() & !LANE_BITS | lane as u32);
         loop {
             let next = waiting.iter().fold(u32::MAX, |least, &leaf| least.min(leaf));
-            if next & !LANE_BITS >= search.reach(count).to_bits() {
+            if next & !LANE_BITS >= search.reach(count).to_bits() || search.leaves_left == 0 {
                 return;
             }
+            search.leaves_left -= 1;
             for leaf in &mut waiting {
                 *leaf = if *leaf == next { u32::MAX } else { *leaf };
             }
@@ -135,30 +170,38 @@ impl NeighbourIndex {
 
     #[inline(always)]
     fn search_leaf(&self, leaf: usize, point: &[f32], count: usize, beyond: f32, search: &mut Search) {
-        // Without the barrier, the compiler splits the vectors above to suit the bits below, at half the speed.
-        let (distances, reach) =
-            (std::hint::black_box(squared_distances(self.points.group(leaf), point)), search.reach(count));
-        if !distances.iter().fold(false, |any, &distance| any | (distance < reach)) {
-            return;
-        }
-        let mut inside = 0_u32;
-        for (lane, &distance) in distances.iter().enumerate() {
-            inside |= u32::from((distance < reach) & (distance > beyond)) << lane;
-        }
-        while inside != 0 {
-            let lane = inside.trailing_zeros() as usize;
-            inside &= inside - 1;
-            search.offer(key(distances[lane % LANES], leaf * LANES + lane));
+        let distances = black_box(squared_distances(self.points.group(leaf), point));
+        for lane in lanes_below(&distances, search.reach(count)) {
+            if distances[lane % LANES] > beyond {
+                search.offer(key(distances[lane % LANES], leaf * LANES + lane));
+            }
         }
     }
 }
 
+/// `values` must come through [`black_box`]. Otherwise the compiler splits the vectors that make them to suit the
+/// bits here, at half the speed.
+#[inline(always)]
+fn lanes_below(values: &Lanes, limit: f32) -> impl Iterator<Item = usize> + use<> {
+    let mut below = 0_u32;
+    if values.iter().map(|&value| u32::from(value < limit)).fold(0, |any, is_below| any | is_below) != 0 {
+        for (lane, &value) in values.iter().enumerate() {
+            below |= u32::from(value < limit) << lane;
+        }
+    }
+    std::iter::from_fn(move || {
+        let lane = (below != 0).then(|| below.trailing_zeros() as usize);
+        below &= below.wrapping_sub(1);
+        lane
+    })
+}
+
 impl Search {
     /// Slot 0 is a floor that no key undercuts, so that every later slot has one before it.
-    fn reset(&mut self, count: usize) {
+    fn reset(&mut self, count: usize, reach: f32) {
         for keys in [&mut self.best, &mut self.spare] {
             keys.clear();
-            keys.resize(1 + count.next_multiple_of(4), key(f32::INFINITY, 0));
+            keys.resize(1 + count.next_multiple_of(4), key(reach, 0));
             keys[0] = i64::MIN;
         }
         self.branch_order.clear();
@@ -192,7 +235,9 @@ impl Boxes {
     #[inline(always)]
     fn squared_distances(&self, group: usize, point: &[f32]) -> Lanes {
         let mut sums = [0.0; LANES];
-        for ((lows, highs), &value) in self.lows.group(group).iter().zip(self.highs.group(group)).zip(point) {
+        for ((Column(lows), Column(highs)), &value) in
+            self.lows.group(group).iter().zip(self.highs.group(group)).zip(point)
+        {
             for lane in 0..LANES {
                 let nearest = if value < highs[lane] { value } else { highs[lane] };
                 let nearest = if nearest > lows[lane] { nearest } else { lows[lane] };

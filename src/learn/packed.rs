@@ -10,39 +10,45 @@ pub(super) type Lanes = [f32; LANES];
 /// Fills the last group. Its squared distance to anything real is infinite.
 const NOWHERE: f32 = 1e30;
 
-/// For each group of [`LANES`] points, one [`Lanes`] per column.
+/// One column of a group. A vector load that straddles two cache lines costs double.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[repr(align(64))]
+#[serde(transparent)]
+pub(super) struct Column(pub Lanes);
+
+/// For each group of [`LANES`] points, one [`Column`] after another.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Packed {
-    columns: Vec<Lanes>,
+    columns: Vec<Column>,
     width: usize,
 }
 
 impl Packed {
     /// Packs the chosen rows of a table that is `width` columns wide.
     pub(super) fn new(table: &[f32], width: usize, rows: impl ExactSizeIterator<Item = usize>) -> Self {
-        let mut columns = vec![[NOWHERE; LANES]; rows.len().div_ceil(LANES) * width];
+        let mut columns = vec![Column([NOWHERE; LANES]); rows.len().div_ceil(LANES) * width];
         for (place, row) in rows.enumerate() {
             for (column, &value) in table[row * width..][..width].iter().enumerate() {
-                columns[place / LANES * width + column][place % LANES] = value;
+                columns[place / LANES * width + column].0[place % LANES] = value;
             }
         }
         Self { columns, width }
     }
 
-    pub(super) fn groups(&self) -> std::slice::ChunksExact<'_, Lanes> {
+    pub(super) fn groups(&self) -> std::slice::ChunksExact<'_, Column> {
         self.columns.chunks_exact(self.width)
     }
 
     #[inline(always)]
-    pub(super) fn group(&self, index: usize) -> &[Lanes] {
+    pub(super) fn group(&self, index: usize) -> &[Column] {
         &self.columns[index * self.width..][..self.width]
     }
 }
 
 #[inline(always)]
-pub(super) fn squared_distances(group: &[Lanes], point: &[f32]) -> Lanes {
+pub(super) fn squared_distances(group: &[Column], point: &[f32]) -> Lanes {
     let mut sums = [0.0; LANES];
-    for (column, &value) in group.iter().zip(point) {
+    for (Column(column), &value) in group.iter().zip(point) {
         for lane in 0..LANES {
             let difference = column[lane] - value;
             sums[lane] += difference * difference;

@@ -1,7 +1,10 @@
 //! Standardising columns.
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Zip, aview1};
 use serde::{Deserialize, Serialize};
+
+use super::one_after_another;
+use crate::simd::vectorised;
 
 /// Further out than this, squared distances would overflow single precision.
 const FARTHEST: f64 = 1e15;
@@ -15,18 +18,16 @@ pub struct Scaler {
 
 impl Scaler {
     pub fn fit(rows: ArrayView2<'_, f64>) -> Self {
-        let (means, sds) = rows
-            .columns()
-            .into_iter()
-            .map(|column| {
-                let present = || column.iter().filter(|value| value.is_finite());
-                let count = present().count() as f64;
-                let mean = present().sum::<f64>() / count;
-                let sd = (present().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
-                // Rounding in the mean gives a constant column a tiny spread, which must count as none.
-                (mean, if sd > mean.abs() * count * f64::EPSILON { sd } else { 1.0 })
-            })
-            .unzip();
+        let table = one_after_another(rows);
+        let (counts, sums) = column_sums(&table, &vec![0.0; rows.ncols()], |value| value);
+        let means: Vec<f64> = sums.iter().zip(&counts).map(|(sum, count)| sum / count).collect();
+        let (_, squares) = column_sums(&table, &means, |deviation| deviation * deviation);
+        let sd = |((squares, count), mean): ((f64, f64), &f64)| {
+            let sd = (squares / count).sqrt();
+            // Rounding in the mean gives a constant column a tiny spread, which must count as none.
+            if sd > mean.abs() * count * f64::EPSILON { sd } else { 1.0 }
+        };
+        let sds = squares.into_iter().zip(counts).zip(&means).map(sd).collect();
         Self { means, sds }
     }
 
@@ -45,11 +46,28 @@ impl Scaler {
     }
 
     pub fn apply(&self, mut rows: Array2<f64>) -> Array2<f64> {
-        for mut row in rows.rows_mut() {
-            for ((value, mean), sd) in row.iter_mut().zip(&self.means).zip(&self.sds) {
-                *value = ((*value - mean) / sd).clamp(-FARTHEST, FARTHEST);
-            }
-        }
+        let (means, sds) = (aview1(&self.means), aview1(&self.sds));
+        Zip::from(&mut rows)
+            .and_broadcast(means)
+            .and_broadcast(sds)
+            .for_each(|value, mean, sd| *value = ((*value - mean) / sd).clamp(-FARTHEST, FARTHEST));
         rows
     }
+}
+
+/// For each column, how many values are present, and the sum of `term` over their distances from its origin.
+fn column_sums(table: &[f64], origins: &[f64], term: impl Fn(f64) -> f64) -> (Vec<f64>, Vec<f64>) {
+    let (mut counts, mut sums) = (vec![0.0; origins.len()], vec![0.0; origins.len()]);
+    vectorised(
+        #[inline(always)]
+        || {
+            for row in table.chunks_exact(origins.len().max(1)) {
+                for (((count, sum), origin), value) in counts.iter_mut().zip(&mut sums).zip(origins).zip(row) {
+                    *count += if value.is_finite() { 1.0 } else { 0.0 };
+                    *sum += if value.is_finite() { term(value - origin) } else { 0.0 };
+                }
+            }
+        },
+    );
+    (counts, sums)
 }

@@ -4,7 +4,7 @@ use ndarray::ArrayView2;
 use serde::{Deserialize, Serialize};
 
 use super::kernel::KernelSum;
-use super::{Learner, Setting, Training, svm_solver};
+use super::{Learner, Setting, Training, one_after_another, svm_solver};
 use crate::Result;
 use crate::simd::vectorised;
 
@@ -56,5 +56,5 @@ impl Learner for OneClassSvm {
 }
 
 fn stretched(rows: ArrayView2<'_, f64>, stretch: f64) -> Vec<f32> {
-    rows.iter().map(|value| (value * stretch) as f32).collect()
+    one_after_another(rows).iter().map(|value| (value * stretch) as f32).collect()
 }
