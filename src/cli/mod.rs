@@ -30,7 +30,6 @@ use terminal::{print, print_json, tell, with_progress};
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     // The hook does no parallel work.
-    (!matches!(cli.command, Some(Command::Hook { .. }))).then(crate::platform::start_workers);
     match cli.command.map_or_else(|| open_window(cli.project.as_deref()), run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

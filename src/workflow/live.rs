@@ -12,7 +12,7 @@ use super::{ErasedLive, Recorder, RunPlan, Saved};
 use crate::Result;
 use crate::capture::{Hook, HookMessage, KeyEvent, WindowKeys};
 use crate::error::refusal;
-use crate::platform::{LOCK_VARIABLE, Notice, SILENCE_ADVICE, Threads, now_us};
+use crate::platform::{LOCK_VARIABLE, Notice, SILENCE_ADVICE, Threads, give_way, now_us};
 use crate::protocol::{Input, View};
 use crate::store::Project;
 use crate::timing::{Entry, KeySource, Micros, Privacy};
@@ -49,7 +49,7 @@ impl Devices {
 
     /// For slow work to call now and then.
     pub fn give_way_to_any_recording(&self, threads: Threads) {
-        self.recording_notice.as_deref().is_some_and(Notice::is_posted).then(|| crate::platform::give_way(threads));
+        give_way(threads, self.recording_notice.as_deref().is_some_and(Notice::is_posted));
     }
 
     pub(super) fn start_hook(&self, privacy: Privacy, deliver: impl Fn(HookMessage) + Send + 'static) -> Result<Hook> {

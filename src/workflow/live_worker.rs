@@ -141,7 +141,6 @@ impl Worker {
             }
             Message::Hook(HookMessage::Listening) if self.hook.is_some() => {
                 self.choice.trust_hook();
-
                 self.use_source();
             }
             Message::Hook(HookMessage::Stopped(cause)) if self.hook.is_some() => self.lose_hook(cause),
