@@ -4,12 +4,13 @@ use std::path::PathBuf;
 
 use super::analyse::Analyse;
 use super::dialog::Dialog;
+use super::opening::Opened;
 use super::panes::Pane;
 use super::run::Screen;
 use super::widgets::Tone;
 use super::workspace::{Listing, Workspace};
 use crate::protocol::Protocol;
-use crate::store::{Participant, Project};
+use crate::store::Participant;
 use crate::timing::{Micros, ParticipantId, Privacy};
 use crate::workflow::{ExportOptions, ImportRequest, Preview, RunPlan};
 
@@ -53,7 +54,7 @@ pub enum Action {
 
     // What jobs bring back.
     Several(Vec<Action>),
-    Opened(Box<(Project, Listing)>),
+    Opened(Box<Opened>),
     Listed(Box<Listing>),
     Browsed(Option<PathBuf>),
     Previewed(Box<Preview>),

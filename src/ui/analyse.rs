@@ -79,8 +79,14 @@ impl Analyse {
                 });
             }
             Self::Cancel => jobs.cancel(JobKind::Compare),
-            Self::Open(name) => workspace.show_analysis(project.load_analysis(&name)?),
-            Self::OpenBeside(name) => workspace.compare.beside = Some(project.load_analysis(&name)?),
+            Self::Open(name) => jobs.spawn(JobKind::Read, "", move |_| {
+                project.load_analysis(&name).map(|it| Action::deliver(move |workspace| workspace.show_analysis(it)))
+            }),
+            Self::OpenBeside(name) => jobs.spawn(JobKind::Read, "", move |_| {
+                project
+                    .load_analysis(&name)
+                    .map(|it| Action::deliver(move |workspace| workspace.compare.beside = Some(it)))
+            }),
             Self::SaveDetector(detector) => {
                 let analysis = on_show()?;
                 jobs.spawn(JobKind::Change, "Training", move |progress| {

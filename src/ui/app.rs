@@ -13,6 +13,7 @@ use super::run::{ActiveRun, Screen};
 use super::widgets::Tone;
 use super::workspace::Workspace;
 use super::{Action, theme};
+use crate::platform::{Threads, lock_desktop};
 use crate::store::{Project, Recent, WindowState};
 use crate::workflow::{Devices, RunPlan};
 
@@ -220,7 +221,7 @@ impl eframe::App for App {
         actions.extend(self.follow_guard());
         actions.into_iter().for_each(|action| self.apply(action));
         self.share_alarm();
-        self.is_busy().then(|| self.environment.devices.give_way_to_any_recording(crate::platform::Threads::Workers));
+        self.is_busy().then(|| self.environment.devices.give_way_to_any_recording(Threads::Workers));
         self.guard_closing();
     }
 
@@ -252,7 +253,7 @@ impl eframe::App for App {
 
     fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
         // Some ways of quitting cannot be refused, such as the menu on macOS.
-        _ = self.is_armed().then(|| crate::platform::lock_desktop(self.environment.devices.lock_command.as_deref()));
+        _ = self.is_armed().then(|| lock_desktop(self.environment.devices.lock_command.as_deref()));
         self.run = None;
         self.window.save(&self.environment.home);
         self.workspace.iter_mut().for_each(Workspace::save_edits);

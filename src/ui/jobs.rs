@@ -18,6 +18,8 @@ pub enum JobKind {
     Compare,
     Enrol,
     List,
+    /// Reading a saved analysis.
+    Read,
     /// One of the values that panes show, by its name.
     Derive(&'static str),
     Browse,
@@ -28,6 +30,18 @@ pub struct Job {
     pub title: &'static str,
     pub progress: Progress,
     outcome: Receiver<Result<Action>>,
+}
+
+impl Job {
+    /// A comparison is let go at once, and winds down unseen. A change is waited for, as it may have gone through.
+    pub fn cancel(&mut self) {
+        self.progress.cancel();
+        if self.kind == JobKind::Compare && !self.progress.is_saving() {
+            let (sender, outcome) = mpsc::channel();
+            _ = sender.send(Err(Error::Cancelled));
+            self.outcome = outcome;
+        }
+    }
 }
 
 pub struct Jobs {
@@ -65,17 +79,13 @@ impl Jobs {
         self.running.extract_if(.., |job| which(job)).for_each(|job| job.progress.cancel());
     }
 
-    /// Work that only computes is let go at once, and winds down unseen. A change is waited for, as it may have gone through.
     pub fn cancel(&mut self, kind: JobKind) {
-        for job in self.running.iter_mut().filter(|job| job.kind == kind) {
-            job.progress.cancel();
-            if kind == JobKind::Compare && !job.progress.is_saving() {
-                let (sender, outcome) = mpsc::channel();
-                _ = sender.send(Err(Error::Cancelled));
-                job.outcome = outcome;
-            }
-        }
-        self.context.request_repaint();
+        self.running.iter_mut().filter(|job| job.kind == kind).for_each(Job::cancel);
+    }
+
+    /// The job for the status bar.
+    pub fn on_show(&mut self) -> Option<&mut Job> {
+        self.running.iter_mut().find(|job| !job.title.is_empty())
     }
 
     pub fn running(&self) -> &[Job] {

@@ -3,7 +3,7 @@
 use eframe::egui::{self, Frame, Id, Key, Modal, RichText, TextEdit, Ui, vec2};
 
 use super::guarding::Protect;
-use super::participant::column;
+use super::layout::column;
 use super::theme::strong_font;
 use super::widgets::{Tone, button, card, clicked_if, list_row, muted, primary, remark, section, text_field};
 use super::{Action, icons};

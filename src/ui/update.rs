@@ -4,20 +4,19 @@ use std::sync::Arc;
 
 use super::dialog::Dialog;
 use super::guarding::Protect;
-use super::import_form::ImportForm;
 use super::jobs::JobKind;
+use super::opening::findings;
 use super::panes::{FieldPane, Guard, Pane};
 use super::run::{ActiveRun, Screen};
 use super::widgets::Tone;
-use super::workspace::{Listing, Workspace};
+use super::workspace::Listing;
 use super::{Action, App};
+use crate::Result;
 use crate::error::require;
-use crate::evaluate::CompareSettings;
 use crate::protocol::Phrase;
-use crate::store::{Catalogue, Project};
+use crate::store::Project;
 use crate::words::count;
 use crate::workflow::{self, Material, RunPlan};
-use crate::{Progress, Result};
 
 impl App {
     pub(super) fn apply(&mut self, action: Action) {
@@ -77,7 +76,7 @@ impl App {
             }
             Action::Open(root) => self.open(move |_| Project::open(&root), Vec::new()),
             Action::Create(root, privacy) => self.open(move |_| Project::create(&root, privacy), Vec::new()),
-            Action::Opened(opened) if !self.is_armed() => self.enter(opened.0, opened.1),
+            Action::Opened(opened) if !self.is_armed() => self.enter(*opened),
             Action::Import(request) => self.import(*request),
             Action::Previewed(preview) => {
                 if let Some(Dialog::Import(form)) = &mut self.dialog {
@@ -203,85 +202,6 @@ impl App {
         Ok(())
     }
 
-    /// Gets a project in the background, enters it, and then applies `afterwards`.
-    pub(super) fn open(
-        &mut self,
-        get: impl FnOnce(&Progress) -> Result<Project> + Send + 'static,
-        afterwards: Vec<Action>,
-    ) {
-        self.notice = None;
-        self.jobs.spawn(JobKind::Open, "Opening", move |progress| {
-            let opened = opened(get(progress)?)?;
-            Ok(Action::Several(std::iter::once(opened).chain(afterwards).collect()))
-        });
-    }
-
-    fn enter(&mut self, project: Project, listing: Listing) {
-        self.jobs.abandon(|job| job.kind != JobKind::Change);
-        self.workspace.iter_mut().for_each(Workspace::save_edits);
-        self.recent.note(project.root());
-        self.context
-            .send_viewport_cmd(eframe::egui::ViewportCommand::Title(format!("{} – keylab", project.settings.name)));
-        self.notice = findings(&listing).filter(|_| project.settings.field.is_none());
-        let (latest, untouched) = (
-            listing.analyses.last().map(|(name, _)| project.load_analysis(name)),
-            project.settings.analysis == CompareSettings::default(),
-        );
-        self.pane = match (&latest, listing.catalogue.sessions.is_empty()) {
-            // A run that was cut off is resumed from there.
-            _ if listing.catalogue.news.iter().any(|news| news.contains(Catalogue::RESUMABLE)) => Pane::Record,
-            (Some(_), _) => Pane::Compare,
-            (None, false) => Pane::Sessions,
-            (None, true) => Pane::Record,
-        };
-        let workspace = self.workspace.insert(Workspace::new(project, listing));
-        match latest {
-            // An analysis from the command line brings its settings along, unless the window has its own.
-            Some(Ok(analysis)) if untouched => workspace.show_analysis(analysis),
-            Some(Ok(analysis)) => workspace.compare.analysis = Some(Arc::new(analysis)),
-            Some(Err(error)) => self.notice = Some((Tone::Caution, error.to_string())),
-            None => {}
-        }
-    }
-
-    /// Without an open project, the files go into a new one named after the first.
-    fn import(&mut self, request: workflow::ImportRequest) {
-        let open_root = self.workspace.as_ref().map(|workspace| workspace.project.root().to_owned());
-        let new_root =
-            self.environment.projects.join(request.paths.first().and_then(|file| file.file_stem()).unwrap_or_default());
-        self.notice = None;
-        self.jobs.spawn(JobKind::Change, "Importing", move |progress| {
-            let root = open_root.as_ref().unwrap_or(&new_root);
-            let (mut sentences, first) = match workflow::import_with(root, &request, progress)? {
-                Ok(added) => (added.sentences("Imported"), added.first),
-                Err(query) => {
-                    return Ok(Action::Ask(Dialog::Import(Box::new(ImportForm::new(root.clone(), request, query)))));
-                }
-            };
-            sentences.extend(open_root.is_none().then(|| format!("The project is {}.", new_root.display())));
-            let project = Project::open(root)?;
-            let update = if open_root.is_some() {
-                let listing = Listing::read(&project)?;
-                let folder = first
-                    .and_then(|(id, name)| Some(listing.catalogue.find_session(&id, Some(&name)).ok()?.folder.clone()));
-                // Another project may have been opened meanwhile.
-                Action::deliver(move |workspace| {
-                    if workspace.project.root() == project.root() {
-                        workspace.relist(listing);
-                        folder.into_iter().for_each(|folder| workspace.sessions.go_to(folder, None));
-                    }
-                })
-            } else {
-                opened(project)?
-            };
-            Ok(Action::Several(vec![
-                update,
-                Action::Show(Pane::Sessions),
-                Action::Tell(Tone::Good, sentences.join("\n").replace('`', "")),
-            ]))
-        });
-    }
-
     fn start(&mut self, plan: RunPlan, screen: Screen) -> Result<()> {
         require!(self.run.is_none(), "A recording is open. Finish it before you start another.");
         let Some(workspace) = &mut self.workspace else { return Ok(()) };
@@ -323,16 +243,4 @@ impl App {
             ]))
         });
     }
-}
-
-fn opened(project: Project) -> Result<Action> {
-    Listing::read(&project).map(|listing| Action::Opened(Box::new((project, listing))))
-}
-
-/// What opening the project recovered or had to skip.
-fn findings(listing: &Listing) -> Option<(Tone, String)> {
-    const MOST_SHOWN: usize = 3;
-    let all: Vec<&str> = listing.catalogue.problems.iter().chain(&listing.catalogue.news).map(String::as_str).collect();
-    let more = (all.len() > MOST_SHOWN).then(|| format!(" `keylab sessions` lists {} more.", all.len() - MOST_SHOWN));
-    (!all.is_empty()).then(|| (Tone::Caution, all[..all.len().min(MOST_SHOWN)].join(" ") + &more.unwrap_or_default()))
 }

@@ -1,7 +1,8 @@
 //! The few building blocks that every pane shares.
 
 use eframe::egui::{
-    self, Align, Button, Color32, Frame, Layout, Margin, Response, RichText, Stroke, TextEdit, Ui, vec2,
+    self, Align, Button, Color32, Frame, Layout, Margin, Response, RichText, Role, Stroke, TextEdit, Ui, WidgetInfo,
+    vec2,
 };
 
 use super::icons;
@@ -64,22 +65,7 @@ pub fn section(ui: &mut Ui, title: &str) {
     ui.label(RichText::new(title).font(strong_font(12.0)).weak());
 }
 
-/// A pane's title on the left, and its main controls on the right.
-pub fn header(ui: &mut Ui, title: &str, controls: impl FnOnce(&mut Ui)) {
-    ui.horizontal(|ui| {
-        ui.set_min_height(30.0);
-        // Where the pane is wider than the window, its first buttons stay in sight.
-        let is_cut = ui.available_width() > ui.clip_rect().width() + 1.0;
-        ui.heading(title);
-        ui.with_layout(
-            if is_cut { Layout::left_to_right(Align::Center) } else { Layout::right_to_left(Align::Center) },
-            controls,
-        );
-    });
-    ui.add_space(4.0);
-}
-
-fn card_frame(ui: &Ui) -> Frame {
+pub(super) fn card_frame(ui: &Ui) -> Frame {
     Frame::new()
         .fill(palette(ui).card)
         .stroke(Stroke::new(1.0, palette(ui).border))
@@ -93,17 +79,6 @@ pub fn card<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
         ui.with_layout(Layout::top_down(Align::Min), contents).inner
     };
     card_frame(ui).show(ui, show).inner
-}
-
-/// A card of full height down one side of a pane. It gives way on a narrow screen.
-pub fn side_card<T>(ui: &mut Ui, panel: egui::Panel, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    let width = width.min(0.42 * ui.available_width());
-    let frame = card_frame(ui).outer_margin(Margin { right: GAP as i8, ..Margin::ZERO });
-    panel.exact_size(width).resizable(false).show_separator_line(false).frame(frame).show(ui, contents).inner
-}
-
-pub fn scrolling<T>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    egui::ScrollArea::vertical().id_salt(name).auto_shrink(false).show(ui, contents).inner
 }
 
 pub fn badge(ui: &mut Ui, text: &str, colour: Color32) -> Response {
@@ -229,5 +204,16 @@ pub fn tabs<'a, T: PartialEq + Copy>(ui: &mut Ui, chosen: &mut T, options: impl 
     ui.horizontal(|ui| {
         ui.spacing_mut().item_spacing.x = 2.0;
         options.into_iter().for_each(|(value, text)| _ = ui.selectable_value(chosen, value, text));
+    });
+}
+
+/// Large figures side by side, each above its meaning.
+pub fn figure_row<const N: usize>(ui: &mut Ui, figures: [((String, Color32), &str); N]) {
+    ui.columns(figures.len(), |columns| {
+        for (ui, ((figure, colour), meaning)) in columns.iter_mut().zip(figures) {
+            let label = ui.label(RichText::new(&figure).font(strong_font(19.0)).color(colour));
+            label.widget_info(|| WidgetInfo::labeled(Role::Status, true, format!("{meaning}: {figure}")));
+            muted(ui, meaning);
+        }
     });
 }

@@ -17,7 +17,7 @@ const SPARED: [&str; 12] = [
     "Import",
     "Export",
     "report",
-    "Save the figure",
+    "as a figure",
     "field",
     "Lock",
     "Arm",

@@ -2,16 +2,18 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Align, Button, ComboBox, Layout, Panel, RichText, TextWrapMode, Ui};
+use eframe::egui::{Button, ComboBox, RichText, TextWrapMode, Ui};
 
 use super::compare_result::View;
 use super::{compare_checks, compare_settings};
 use crate::evaluate::{CompareSettings, Question};
 use crate::store::Analysis;
 use crate::ui::analyse::Analyse;
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
 use crate::ui::jobs::{JobKind, Jobs};
-use crate::ui::widgets::{Tone, banner, button, empty_state, header, icon_button, primary, scrolling, side_card, tabs};
+use crate::ui::layout::{SideCard, header, scrolling, two_ends};
+use crate::ui::purpose::Purpose;
+use crate::ui::widgets::{Tone, banner, button, empty_state, icon_button, primary, tabs};
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons};
 
@@ -100,9 +102,8 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
             );
         }
     });
-    side_card(ui, Panel::left("compare settings"), 270.0, |ui| {
-        scrolling(ui, "compare settings", |ui| compare_settings::show(ui, settings, listing, actions))
-    });
+    SideCard { title: "Settings", width: 270.0, folds: true }
+        .show(ui, |ui| compare_settings::show(ui, settings, listing, actions));
     let Some(analysis) = pane.analysis.clone().filter(|analysis| !analysis.result.detectors.is_empty()) else {
         if is_running {
             return empty_state(
@@ -127,7 +128,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     let (detectors, is_stale) = (&analysis.result.detectors, analysis.record.inputs != listing.inputs);
     let is_load = analysis.record.settings.question == Question::Load;
     let focus = detectors.iter().position(|it| Some(&it.name) == pane.focus.as_ref()).unwrap_or(0);
-    ui.horizontal(|ui| {
+    let views = |ui: &mut Ui| {
         tabs(
             ui,
             &mut pane.tab,
@@ -143,21 +144,21 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
                 )
             }),
         );
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            let name = &detectors[focus].name;
-            let can_save = is_load && !is_stale && analysis.record.settings.saved_detector.is_none();
-            let save = ui.add_enabled_ui(can_save, |ui| button(ui, icons::SAVE, "Save detector")).inner;
-            let hint = format!("Trains {name} on all of this typing, for the gauge in Record or for another project.");
-            actions.extend(save.on_hover_text(hint).clicked().then(|| Analyse::SaveDetector(name.clone()).into()));
-            let menu = ComboBox::from_id_salt("focus").selected_text(name).show_ui(ui, |ui| {
-                for other in detectors {
-                    if ui.selectable_label(other.name == *name, &other.name).clicked() {
-                        pane.focus = Some(other.name.clone());
-                    }
+    };
+    two_ends(ui, views, |ui| {
+        let name = &detectors[focus].name;
+        let can_save = is_load && !is_stale && analysis.record.settings.saved_detector.is_none();
+        let save = ui.add_enabled_ui(can_save, |ui| button(ui, icons::SAVE, "Save detector")).inner;
+        let hint = format!("Trains {name} on all of this typing, for the gauge in Record or for another project.");
+        actions.extend(save.on_hover_text(hint).clicked().then(|| Analyse::SaveDetector(name.clone()).into()));
+        let menu = ComboBox::from_id_salt("focus").selected_text(name).show_ui(ui, |ui| {
+            for other in detectors {
+                if ui.selectable_label(other.name == *name, &other.name).clicked() {
+                    pane.focus = Some(other.name.clone());
                 }
-            });
-            menu.response.accessible_name("Detector in focus");
+            }
         });
+        menu.response.accessible_name("Detector in focus");
     });
     if is_stale {
         banner(ui, Tone::Caution, |ui| {

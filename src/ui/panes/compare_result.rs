@@ -4,13 +4,17 @@ use eframe::egui::{RichText, Slider, Ui};
 
 use crate::evaluate::DetectorResult;
 use crate::report::result_charts::{self, Series};
-use crate::report::{Chart, Ink, describe_settings, race, result_tables};
+use crate::report::{Chart, Ink, Table, describe_settings, race, result_tables};
 use crate::store::Analysis;
+use crate::ui::layout::{Side, halves, split};
 use crate::ui::plots::{chart_card, ink_sample};
 use crate::ui::theme::{palette, strong_font};
 use crate::ui::widgets::{Tone, badge, card, muted, remark, strong};
 use crate::ui::{Action, table};
 use crate::words::{figure, list, percent};
+
+const TABLE_WIDTH: f32 = 430.0;
+const ROC_COLUMNS: [&str; 3] = ["auc", "pooled_auc", "eer"];
 
 /// An analysis, with one of its detectors in focus.
 pub struct View<'a> {
@@ -21,6 +25,18 @@ pub struct View<'a> {
 /// The height at which half of the width is about square.
 pub fn square(ui: &Ui) -> f32 {
     (ui.available_width() / 2.0 - 70.0).clamp(180.0, 480.0)
+}
+
+/// The names, with the figures that go with the ROC curve or with the others.
+fn part_of(figures: &Table, of_roc: bool) -> Table {
+    let is_kept = |place: usize| place == 0 || ROC_COLUMNS.contains(&&*figures.columns[place].key) == of_roc;
+    let kept: Vec<usize> = (0..figures.columns.len()).filter(|&place| is_kept(place)).collect();
+    Table {
+        name: format!("{} {of_roc}", figures.name),
+        columns: kept.iter().map(|&place| figures.columns[place].clone()).collect(),
+        rows: figures.rows.iter().map(|row| kept.iter().map(|&place| row[place].clone()).collect()).collect(),
+        ..figures.clone()
+    }
 }
 
 impl View<'_> {
@@ -44,32 +60,29 @@ impl View<'_> {
             });
             let confounds = result.notes.iter().filter(|note| note.contains("confounded"));
             confounds.for_each(|note| remark(ui, Tone::Caution, note));
-            let rows = result_tables::detectors(result, self.analysis.record.settings.false_alarm_rate);
-            table::show_with(ui, &rows, 46.0, |ui, row| {
-                let detector = &result.detectors[row];
-                ink_sample(ui, Ink::detector(&detector.name));
-                let name = ui.selectable_label(self.focus == row, &detector.name).on_hover_text("Put it in focus.");
-                if name.accessible_name(format!("{}: AUC {}", detector.name, figure(detector.auc, 3))).clicked() {
-                    *focus = Some(detector.name.clone());
-                }
-            });
         });
-        // The curves fit under the table where they can.
-        let height = square(ui).min((ui.available_height() - 46.0).max(210.0));
         let series: Vec<_> = result.detectors.iter().map(Series::of).collect();
-        ui.columns_const(|[left, right]| {
-            if let Some(arms) = &result.race {
-                self.chart(left, race::roc(result, arms, self.focus), height, false, actions);
-                return self.chart(right, race::sweep(arms, &self.detector().name), height, true, actions);
+        let settings = &self.analysis.record.settings;
+        let (roc, beside) = match &result.race {
+            Some(arms) => (race::roc(result, arms, self.focus), race::sweep(arms, &self.detector().name)),
+            None => (
+                result_charts::roc(&series, &[self.focus]),
+                result_charts::beside_roc(&series, self.focus, settings.question),
+            ),
+        };
+        let figures = result_tables::detectors(result, settings.false_alarm_rate);
+        let height =
+            (ui.available_width() - TABLE_WIDTH - 60.0).min(ui.ctx().content_rect().height() - 250.0).max(240.0);
+        let (mut roc, mut beside) = (Some(roc), Some(beside));
+        split(ui, TABLE_WIDTH, |ui, side| match side {
+            Side::Left => roc.take().into_iter().for_each(|chart| self.chart(ui, chart, height, false, actions)),
+            Side::Right => self.figures(ui, "How well the scores rank", &part_of(&figures, true), Some(focus)),
+        });
+        split(ui, TABLE_WIDTH, |ui, side| match side {
+            Side::Left => {
+                beside.take().into_iter().for_each(|it| self.chart(ui, it, height, result.race.is_some(), actions))
             }
-            self.chart(left, result_charts::roc(&series, &[self.focus]), height, false, actions);
-            self.chart(
-                right,
-                result_charts::beside_roc(&series, self.focus, self.analysis.record.settings.question),
-                height,
-                false,
-                actions,
-            );
+            Side::Right => self.figures(ui, "What the threshold decides", &part_of(&figures, false), None),
         });
         if !result.notes.is_empty() || !result.left_out.is_empty() {
             card(ui, |ui| {
@@ -84,6 +97,26 @@ impl View<'_> {
         if !result.differences.is_empty() {
             card(ui, |ui| table::titled(ui, &result_tables::differences(result)));
         }
+    }
+
+    /// With `focus`, a click on a name sets it.
+    fn figures(&self, ui: &mut Ui, title: &str, rows: &Table, mut focus: Option<&mut Option<String>>) {
+        card(ui, |ui| {
+            ui.label(strong(title));
+            table::show_with(ui, rows, 46.0, |ui, row| {
+                let detector = &self.analysis.result.detectors[row];
+                ink_sample(ui, Ink::detector(&detector.name));
+                let Some(focus) = &mut focus else {
+                    ui.label(&detector.name);
+                    return;
+                };
+                let name = ui.selectable_label(self.focus == row, &detector.name).on_hover_text("Put it in focus.");
+                if name.accessible_name(format!("{}: AUC {}", detector.name, figure(detector.auc, 3))).clicked() {
+                    **focus = Some(detector.name.clone());
+                }
+            });
+            focus.is_none().then(|| table::note(ui, rows));
+        });
     }
 
     pub fn people(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
@@ -136,12 +169,13 @@ impl View<'_> {
             );
         });
         let (point, height) = (&points[place], square(ui));
-        ui.columns_const(|[left, right]| {
-            self.chart(left, result_charts::threshold(detector, point), height, false, actions);
-            card(right, |ui| table::titled(ui, &result_tables::confusion(&detector.name, point, settings)));
-            card(right, |ui| {
-                table::titled(ui, &result_tables::operating_points(&detector.name, std::slice::from_ref(point)))
-            });
+        halves(ui, |ui, side| match side {
+            Side::Left => self.chart(ui, result_charts::threshold(detector, point), height, false, actions),
+            Side::Right => {
+                let rates = result_tables::operating_points(&detector.name, std::slice::from_ref(point));
+                card(ui, |ui| table::titled(ui, &result_tables::confusion(&detector.name, point, settings)));
+                card(ui, |ui| table::titled(ui, &rates));
+            }
         });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Panel, Ui};
+use eframe::egui::Ui;
 
 use super::Pane;
 use super::explore_projection::{self, ProjectionView};
@@ -11,12 +11,10 @@ use crate::label::{Label, Labelling};
 use crate::report::exploring;
 use crate::ui::derived::Derived;
 use crate::ui::jobs::Jobs;
+use crate::ui::layout::{SideCard, scrolling, two_ends};
 use crate::ui::plots::chart_card;
 use crate::ui::theme::palette;
-use crate::ui::widgets::{
-    Tone, badge, button, card, empty_state, header, list_row, muted, remark, scrolling, section, side_card, strong,
-    tabs,
-};
+use crate::ui::widgets::{Tone, badge, button, card, empty_state, list_row, muted, remark, section, strong, tabs};
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons};
 use crate::words::{capitalised, figure, minus};
@@ -42,12 +40,17 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         move |progress| workflow::survey(&catalogue, &key.0, key.1, progress).map(Arc::new)
     });
     let survey = pane.survey.value.clone();
-    header(ui, "Explore", |ui| {
-        tabs(ui, &mut pane.shows_projection, [(true, "Projection"), (false, "Features")]);
+    let title = |ui: &mut Ui| {
+        ui.heading("Explore");
+        ui.add_space(12.0);
+        tabs(ui, &mut pane.shows_projection, [(false, "Features"), (true, "Projection")]);
+    };
+    two_ends(ui, title, |ui| {
         if survey.as_ref().is_some_and(|survey| survey.exploration.simulated) {
             badge(ui, "Simulated data", palette(ui).caution);
         }
     });
+    ui.add_space(4.0);
     match (survey, &pane.survey.problem) {
         (Some(survey), _) if pane.shows_projection => {
             explore_projection::show(ui, &mut pane.projection, &survey, settings.seed, jobs, actions)
@@ -67,26 +70,24 @@ fn features(ui: &mut Ui, survey: &Survey, chosen: &mut usize, actions: &mut Vec<
     let (study, summaries) = (&survey.exploration, &survey.summaries);
     let [rest, load] = [Label::Rest, Label::Load].map(|label| study.strategy.class_name(label));
     *chosen = (*chosen).min(summaries.len() - 1);
-    side_card(ui, Panel::left("features"), 236.0, |ui| {
+    SideCard { title: "Choose a feature", width: 236.0, folds: true }.show(ui, |ui| {
         muted(ui, format!("Mean d, {load} − {rest}"))
             .on_hover_text("Each person's difference in their own SDs, averaged over people.");
         ui.spacing_mut().item_spacing.y = 0.0;
-        scrolling(ui, "features", |ui| {
-            for (place, summary) in summaries.iter().enumerate() {
-                let set_of =
-                    |feature: &Feature| FeatureSet::FOR_LOAD.into_iter().find(|set| set.features().contains(feature));
-                let set = set_of(&summary.feature)
-                    .filter(|&set| place == 0 || set_of(&summaries[place - 1].feature) != Some(set));
-                set.into_iter().for_each(|set| section(ui, &format!("{} features", capitalised(set.name()))));
-                let effect = minus(figure(summary.effect.map(|it| it.mean), 2));
-                if list_row(ui, *chosen == place, summary.feature.title, &effect)
-                    .on_hover_text(summary.feature.meaning)
-                    .clicked()
-                {
-                    *chosen = place;
-                }
+        for (place, summary) in summaries.iter().enumerate() {
+            let set_of =
+                |feature: &Feature| FeatureSet::FOR_LOAD.into_iter().find(|set| set.features().contains(feature));
+            let set = set_of(&summary.feature)
+                .filter(|&set| place == 0 || set_of(&summaries[place - 1].feature) != Some(set));
+            set.into_iter().for_each(|set| section(ui, &format!("{} features", capitalised(set.name()))));
+            let effect = minus(figure(summary.effect.map(|it| it.mean), 2));
+            if list_row(ui, *chosen == place, summary.feature.title, &effect)
+                .on_hover_text(summary.feature.meaning)
+                .clicked()
+            {
+                *chosen = place;
             }
-        });
+        }
     });
     let (summary, height) = (&summaries[*chosen], ((ui.available_height() - 250.0) / 2.0).max(170.0));
     ui.horizontal_wrapped(|ui| {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{CursorIcon, DragValue, Panel, Stroke, Ui};
+use eframe::egui::{CursorIcon, DragValue, Stroke, Ui};
 use egui_plot::PlotPoint;
 
 use crate::explore::{Clustering, Clusters, Projection};
@@ -11,9 +11,10 @@ use crate::timing::seconds;
 use crate::ui::analyse::Analyse;
 use crate::ui::derived::Derived;
 use crate::ui::jobs::Jobs;
+use crate::ui::layout::SideCard;
 use crate::ui::plots::chart_card;
 use crate::ui::theme::palette;
-use crate::ui::widgets::{Tone, muted, number_field, remark, scrolling, section, side_card};
+use crate::ui::widgets::{Tone, muted, number_field, remark, section};
 use crate::ui::{Action, table};
 use crate::words::clock;
 use crate::workflow::Survey;
@@ -51,23 +52,21 @@ pub fn show(
         }
     });
     let mut chosen = None;
-    side_card(ui, Panel::left("projection settings"), 350.0, |ui| {
-        scrolling(ui, "projection settings", |ui| {
-            settings(ui, view);
-            if let Some((survey, projection, Some(clusters))) = &view.cloud.value {
-                section(ui, "Clusters");
-                let rows = exploring::cluster_table(&survey.exploration, projection, clusters);
-                table::show_with(ui, &rows, 0.0, |ui, row| {
-                    let (name, cluster) = (rows.rows[row][0].shown(), Some(row).filter(|&row| row < clusters.count));
-                    let colour = palette(ui).ink(cluster.map_or(Ink::GUIDE, Ink::category));
-                    let link = ui.link(eframe::egui::RichText::new(name).color(colour));
-                    if link.on_hover_text("Show its most typical window on the timeline.").clicked() {
-                        chosen = projection.most_typical(clusters, cluster);
-                    }
-                });
-                table::note(ui, &rows);
-            }
-        });
+    SideCard { title: "Colours and clusters", width: 350.0, folds: true }.show(ui, |ui| {
+        settings(ui, view);
+        if let Some((survey, projection, Some(clusters))) = &view.cloud.value {
+            section(ui, "Clusters");
+            let rows = exploring::cluster_table(&survey.exploration, projection, clusters);
+            table::show_with(ui, &rows, 0.0, |ui, row| {
+                let (name, cluster) = (rows.rows[row][0].shown(), Some(row).filter(|&row| row < clusters.count));
+                let colour = palette(ui).ink(cluster.map_or(Ink::GUIDE, Ink::category));
+                let link = ui.link(eframe::egui::RichText::new(name).color(colour));
+                if link.on_hover_text("Show its most typical window on the timeline.").clicked() {
+                    chosen = projection.most_typical(clusters, cluster);
+                }
+            });
+            table::note(ui, &rows);
+        }
     });
     view.cloud.problem.iter().for_each(|problem| remark(ui, Tone::Caution, problem));
     let Some((survey, projection, clusters)) = &view.cloud.value else { return };

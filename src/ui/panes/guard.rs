@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
-use eframe::egui::{Align, Layout, Panel, Ui};
+use eframe::egui::Ui;
 
 use super::guard_dashboard::{self, Dashboard};
 use super::guard_enrolment::{self, EnrolmentForm};
@@ -18,10 +18,9 @@ use crate::timing::ParticipantId;
 use crate::ui::derived::Derived;
 use crate::ui::guarding::Protect;
 use crate::ui::jobs::{JobKind, Jobs};
+use crate::ui::layout::{SideCard, scrolling, two_ends};
 use crate::ui::plots::chart_card;
-use crate::ui::widgets::{
-    Tone, banner, button, empty_state, header, list_row, muted, remark, scrolling, section, side_card, tabs,
-};
+use crate::ui::widgets::{Tone, banner, button, empty_state, list_row, muted, remark, section, tabs};
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, Environment, alerts, icons};
 use crate::workflow::{self, Material, Recorded};
@@ -161,22 +160,23 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     } else {
         None
     });
-    header(ui, "Guard", |ui| {
-        match &pane.profile.value {
-            _ if pane.shows_scripts => guard_scripts::controls(ui, &workspace.guarding, actions),
-            Some((AnyProfile::Typing(profile), _)) if !is_training => {
-                guard_scoring::controls(ui, &mut pane.scoring, profile, actions)
-            }
-            Some((AnyProfile::Behaviour(profile), it)) if !is_training => {
-                guard_dashboard::controls(ui, &workspace.guarding, (profile, *it), actions)
-            }
-            _ => {}
+    let shows_scripts = pane.shows_scripts;
+    let title = |ui: &mut Ui| {
+        ui.heading("Guard");
+        ui.add_space(12.0);
+        tabs(ui, &mut pane.shows_scripts, [(false, "Identity"), (true, "Scripts")]);
+    };
+    two_ends(ui, title, |ui| match &pane.profile.value {
+        _ if shows_scripts => guard_scripts::controls(ui, &workspace.guarding, actions),
+        Some((AnyProfile::Typing(profile), _)) if !is_training => {
+            guard_scoring::controls(ui, &mut pane.scoring, profile, actions)
         }
-        ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-            ui.add_space(12.0);
-            tabs(ui, &mut pane.shows_scripts, [(false, "Identity"), (true, "Scripts")])
-        });
+        Some((AnyProfile::Behaviour(profile), it)) if !is_training => {
+            guard_dashboard::controls(ui, &workspace.guarding, (profile, *it), actions)
+        }
+        _ => {}
     });
+    ui.add_space(4.0);
     if pane.shows_scripts {
         pane.stop_listening();
         return guard_scripts::show(ui, &pane.findings, &mut workspace.guarding);
@@ -194,11 +194,9 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
                 })
             });
         }
-        side_card(ui, Panel::left("enrolment"), 290.0, |ui| {
-            scrolling(ui, "enrolment", |ui| {
-                guard_enrolment::show(ui, workspace, actions);
-                profiles(ui, workspace, shown.as_ref());
-            });
+        SideCard { title: "Enrol or choose a profile", width: 290.0, folds: shown.is_some() }.show(ui, |ui| {
+            guard_enrolment::show(ui, workspace, actions);
+            profiles(ui, workspace, shown.as_ref());
         });
     }
     let GuardPane { profile, losses, scoring, dashboard, .. } = &mut workspace.guard;
@@ -214,7 +212,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         (None, Some(problem)) if shown.is_some() => remark(ui, Tone::Danger, problem),
         (None, _) if shown.is_some() || is_training => {}
         (None, _) => {
-            let advice = "Name a person on the left and enrol them. keylab then judges typing, or keys and pointer together, against their profile.";
+            let advice = "Name a person and enrol them. keylab then judges typing, or keys and pointer together, against their profile.";
             empty_state(ui, icons::GUARD, "Is it the same person?", advice, |_| {});
         }
     }

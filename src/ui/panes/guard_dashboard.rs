@@ -5,15 +5,17 @@ use std::sync::Arc;
 use eframe::egui::{RichText, Slider, Ui, vec2};
 
 use super::Guard;
-use super::guard_scoring::{figure_row, title};
+use super::guard_scoring::title;
 use crate::behaviour::{Channel, Outlook, Sensitivity};
 use crate::guard::{BehaviourProfile, Vigil};
 use crate::ui::derived::Derived;
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
 use crate::ui::guarding::{Guarding, Protect};
+use crate::ui::layout::{Side, halves};
 use crate::ui::plots::behaviour::{history, radar, risk_colour, sparklines};
+use crate::ui::purpose::Purpose;
 use crate::ui::theme::palette;
-use crate::ui::widgets::{Tone, button, card, muted, primary, remark, strong};
+use crate::ui::widgets::{Tone, button, card, figure_row, muted, primary, remark, strong};
 use crate::ui::{Action, icons};
 use crate::words::{capitalised, clock, figure, grouped, percent};
 use crate::workflow::Recorded;
@@ -100,11 +102,13 @@ pub fn show(
 
     let before = *sensitivity;
     card(ui, |ui| {
-        ui.columns_const(|[left, right]| {
-            let is_settled = left.add_enabled_ui(!guarding.is_armed(), |ui| sliders(ui, sensitivity)).inner;
-            actions
-                .extend(is_settled.then(|| Action::Guard(Guard::SaveSensitivity(profile.facts.clone(), *sensitivity))));
-            right.vertical(|ui| outlook(ui, dashboard, sensitivity));
+        halves(ui, |ui, side| match side {
+            Side::Left => {
+                let is_settled = ui.add_enabled_ui(!guarding.is_armed(), |ui| sliders(ui, sensitivity)).inner;
+                let save = || Action::Guard(Guard::SaveSensitivity(profile.facts.clone(), *sensitivity));
+                actions.extend(is_settled.then(save));
+            }
+            Side::Right => outlook(ui, dashboard, sensitivity),
         });
     });
     if *sensitivity != before {

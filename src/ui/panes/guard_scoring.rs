@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use eframe::egui::{Color32, Context, Key, RichText, Role, TextEdit, Ui, WidgetInfo};
+use eframe::egui::{Context, Key, RichText, TextEdit, Ui};
 
 use super::Guard;
 use crate::guard::{Profile, ProfileFacts, Verdict, Verification};
 use crate::report::guarding;
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
 use crate::ui::plots::chart_card;
+use crate::ui::purpose::Purpose;
 use crate::ui::theme::{palette, strong_font};
-use crate::ui::widgets::{Tone, badge, button, card, muted, primary, remark};
+use crate::ui::widgets::{Tone, badge, button, card, figure_row, primary, remark};
 use crate::ui::{Action, icons};
 use crate::words::{capitalised, figure, grouped, percent};
 use crate::workflow::{Devices, Watch};
@@ -143,15 +144,4 @@ fn figures(ui: &mut Ui, verification: &Verification) {
         ((figure(verification.words_per_minute(), 0), colours.text), "words a minute"),
     ];
     figure_row(ui, figures);
-}
-
-/// Large figures side by side, each above its meaning.
-pub fn figure_row<const N: usize>(ui: &mut Ui, figures: [((String, Color32), &str); N]) {
-    ui.columns(figures.len(), |columns| {
-        for (ui, ((figure, colour), meaning)) in columns.iter_mut().zip(figures) {
-            let label = ui.label(RichText::new(&figure).font(strong_font(19.0)).color(colour));
-            label.widget_info(|| WidgetInfo::labeled(Role::Status, true, format!("{meaning}: {figure}")));
-            muted(ui, meaning);
-        }
-    });
 }

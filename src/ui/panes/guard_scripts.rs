@@ -2,12 +2,13 @@
 
 use eframe::egui::{Color32, Ui};
 
-use super::guard_scoring::figure_row;
 use crate::injection::{Alert, Scanner};
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
 use crate::ui::guarding::{Guarding, Protect};
+use crate::ui::layout::scrolling;
+use crate::ui::purpose::Purpose;
 use crate::ui::theme::palette;
-use crate::ui::widgets::{Tone, button, card, empty_state, muted, primary, remark, scrolling, strong};
+use crate::ui::widgets::{Tone, button, card, empty_state, figure_row, muted, primary, remark, strong};
 use crate::ui::{Action, alerts, icons};
 use crate::words::{count, grouped};
 use crate::workflow::Scanned;

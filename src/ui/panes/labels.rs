@@ -1,6 +1,6 @@
 //! Choosing how windows are labelled, and seeing the labels fall on a session.
 
-use eframe::egui::{Align, Button, DragValue, Layout, Panel, RichText, Ui};
+use eframe::egui::{Align, Button, DragValue, Layout, RichText, Ui};
 
 use super::Pane;
 use super::session_detail::session_title;
@@ -10,11 +10,11 @@ use crate::label::{ClassCounts, Label, LabelCounts, Labelling, Strategy};
 use crate::report::exploring;
 use crate::ui::derived::Derived;
 use crate::ui::jobs::Jobs;
+use crate::ui::layout::{Side, SideCard, halves, header, scrolling};
 use crate::ui::plots::SessionOptions;
 use crate::ui::theme::{palette, strong_font};
 use crate::ui::widgets::{
-    Tone, card, choice, clicked_if, header, icon_button, muted, number_field, primary, remark, scrolling, section,
-    side_card, strong,
+    Tone, card, choice, clicked_if, figure_row, icon_button, muted, number_field, primary, remark, section, strong,
 };
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons, table};
@@ -30,11 +30,8 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     header(ui, "Labels", |ui| {
         actions.extend(primary(ui, icons::COMPARE, "Go to Compare").clicked().then_some(Action::Show(Pane::Compare)))
     });
-    side_card(ui, Panel::left("label settings"), 300.0, |ui| {
-        scrolling(ui, "label settings", |ui| {
-            settings(ui, &mut workspace.settings.labelling, &workspace.listing.conditions)
-        });
-    });
+    SideCard { title: "Label settings", width: 300.0, folds: false }
+        .show(ui, |ui| settings(ui, &mut workspace.settings.labelling, &workspace.listing.conditions));
     want_timeline(workspace, jobs);
     // Every strategy is counted at once, so the choice among them changes nothing here.
     let (labelling, windowing) = (workspace.settings.labelling.by(Strategy::default()), workspace.settings.windowing);
@@ -49,9 +46,9 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         workspace.labels.counts.problem.iter().for_each(|problem| remark(ui, Tone::Danger, problem));
         if let Some(counted) = &counted {
             ui.separator();
-            ui.columns_const(|[left, right]| {
-                table::titled(left, &exploring::label_table(counted));
-                agreement(right, counted);
+            halves(ui, |ui, side| match side {
+                Side::Left => table::titled(ui, &exploring::label_table(counted)),
+                Side::Right => agreement(ui, counted),
             });
         }
     });
@@ -159,22 +156,16 @@ fn counts(ui: &mut Ui, strategy: Strategy, counts: Option<LabelCounts>) {
     let or_waiting = |number: Option<usize>| number.map_or_else(|| "…".to_owned(), grouped);
     let number = |pick: fn(ClassCounts) -> usize| or_waiting(counts.map(|counts| pick(counts.of(strategy))));
     let windows = |label: Label| format!("{} windows", strategy.class_name(label));
-    let figures = [
-        (number(|it| it.rest), windows(Label::Rest), colours.label(Label::Rest)),
-        (number(|it| it.load), windows(Label::Load), colours.label(Label::Load)),
-        (number(|it| it.unlabelled), "left out".to_owned(), colours.muted),
-        (
-            format!("{} of {}", number(|it| it.people_with_both), or_waiting(counts.map(|it| it.people))),
-            "people have both".to_owned(),
-            colours.text,
-        ),
-    ];
-    ui.columns(figures.len(), |columns| {
-        for (ui, (figure, meaning, colour)) in columns.iter_mut().zip(figures) {
-            ui.label(RichText::new(&figure).font(strong_font(20.0)).color(colour));
-            muted(ui, meaning);
-        }
-    });
+    let people = format!("{} of {}", number(|it| it.people_with_both), or_waiting(counts.map(|it| it.people)));
+    figure_row(
+        ui,
+        [
+            ((number(|it| it.rest), colours.label(Label::Rest)), &windows(Label::Rest)),
+            ((number(|it| it.load), colours.label(Label::Load)), &windows(Label::Load)),
+            ((number(|it| it.unlabelled), colours.muted), "left out"),
+            ((people, colours.text), "people have both"),
+        ],
+    );
 }
 
 fn session_stepper(ui: &mut Ui, workspace: &mut Workspace) {

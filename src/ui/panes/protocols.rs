@@ -9,10 +9,11 @@ use crate::protocol::{Phrase, Protocol, Run, RunSettings, StartingPoint, Step, T
 use crate::store::{Project, ProtocolFile};
 use crate::timing::Privacy;
 use crate::ui::dialog::Dialog;
+use crate::ui::layout::{SideCard, header, is_stacked, scrolling};
 use crate::ui::participant::{ParticipantPage, Scene};
 use crate::ui::widgets::{
-    Tone, banner, button, card, choice, clicked_if, header, icon_button, list_row, muted, primary, remark, scrolling,
-    section, side_card, text_area, text_field,
+    Tone, banner, button, card, clicked_if, icon_button, list_row, muted, primary, remark, section, tabs, text_area,
+    text_field,
 };
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons};
@@ -86,9 +87,8 @@ impl ProtocolsPane {
 
 pub fn show(ui: &mut Ui, workspace: &mut Workspace, actions: &mut Vec<Action>) {
     header(ui, "Protocols", |ui| controls(ui, &workspace.protocols, actions));
-    if let Some(chosen) = side_card(ui, Panel::left("protocol list"), 190.0, |ui| {
-        scrolling(ui, "protocol list", |ui| list(ui, workspace))
-    }) {
+    let card_of_files = SideCard { title: "Choose a protocol", width: 190.0, folds: true };
+    if let Some(chosen) = card_of_files.show(ui, |ui| list(ui, workspace)).flatten() {
         workspace.save_edits();
         workspace.protocols.select(workspace.listing.protocols.get(chosen));
     }
@@ -96,8 +96,8 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, actions: &mut Vec<Action>) {
     let is_editable = pane.path().is_some();
     problems(ui, pane);
     let Some(draft) = &mut pane.draft else { return };
-    ui.horizontal(|ui| {
-        choice(
+    ui.horizontal_wrapped(|ui| {
+        tabs(
             ui,
             &mut pane.tab,
             [(Tab::Steps, "Steps"), (Tab::General, "General"), (Tab::Passages, "Passages"), (Tab::Wording, "Wording")],
@@ -109,9 +109,8 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, actions: &mut Vec<Action>) {
     });
     if pane.tab == Tab::Steps {
         step_list::overview(ui, &draft.steps, Some(pane.step));
-        side_card(ui, Panel::left("step list"), 320.0, |ui| {
-            step_list::show(ui, &mut draft.steps, &mut pane.step, is_editable)
-        });
+        SideCard { title: "Order of steps", width: 320.0, folds: false }
+            .show(ui, |ui| step_list::show(ui, &mut draft.steps, &mut pane.step, is_editable));
     }
     card(ui, |ui| {
         scrolling(ui, "protocol editor", |ui| {
@@ -172,20 +171,22 @@ fn problems(ui: &mut Ui, pane: &ProtocolsPane) {
         pane.draft.iter().flat_map(Protocol::mistakes).collect()
     };
     problems.extend(mistakes.iter().take(4).map(ToString::to_string));
-    if !problems.is_empty() {
-        // Under the editor, it moves nothing while the user types.
-        Panel::bottom("protocol problems")
-            .frame(egui::Frame::new().inner_margin(egui::Margin { top: 8, ..egui::Margin::ZERO }))
-            .show_separator_line(false)
-            .show(ui, |ui| {
-                banner(ui, Tone::Danger, |ui| {
-                    problems.iter().for_each(|problem| remark(ui, Tone::Danger, problem));
-                    if let (None, Some(path)) = (&pane.draft, &file.path) {
-                        muted(ui, format!("Correct {} in a text editor, and come back.", path.display()));
-                    }
-                });
-            });
+    let show = |ui: &mut Ui| {
+        banner(ui, Tone::Danger, |ui| {
+            problems.iter().for_each(|problem| remark(ui, Tone::Danger, problem));
+            if let (None, Some(path)) = (&pane.draft, &file.path) {
+                muted(ui, format!("Correct {} in a text editor, and come back.", path.display()));
+            }
+        });
+    };
+    if problems.is_empty() {
+        return;
+    } else if is_stacked(ui) {
+        return show(ui);
     }
+    // Under the editor, it moves nothing while the user types.
+    let frame = egui::Frame::new().inner_margin(egui::Margin { top: 8, ..egui::Margin::ZERO });
+    Panel::bottom("protocol problems").frame(frame).show_separator_line(false).show(ui, show);
 }
 
 fn general(ui: &mut Ui, protocol: &mut Protocol) {

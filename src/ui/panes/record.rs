@@ -1,17 +1,19 @@
 //! Setting up a recording: who, what, and on which screen.
 
-use eframe::egui::{CollapsingHeader, Context, DragValue, Key, Panel, Ui};
+use eframe::egui::{CollapsingHeader, Context, DragValue, Key, Ui};
 
 use super::record_check::CheckPage;
 use crate::platform::hook_obstacle;
 use crate::protocol::Protocol;
 use crate::store::{Participant, Project};
 use crate::timing::ParticipantId;
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
+use crate::ui::layout::{SideCard, header, scrolling};
+use crate::ui::purpose::Purpose;
 use crate::ui::run::Screen;
 use crate::ui::widgets::{
-    Tone, banner, button, card, choice, clicked_if, header, muted, number_field, primary, privacy_choice, remark,
-    scrolling, section, side_card, strong, text_field,
+    Tone, banner, button, card, choice, clicked_if, muted, number_field, primary, privacy_choice, remark, section,
+    strong, text_field,
 };
 use crate::ui::workspace::{SavedDetector, Workspace};
 use crate::ui::{Action, Environment, icons};
@@ -172,9 +174,8 @@ fn set_up(
             actions.push(Action::Start(Box::new(RunPlan::rehearsal(catalogue, protocol, number, privacy)), screen));
         }
     });
-    side_card(ui, Panel::left("record set-up"), 330.0, |ui| {
-        scrolling(ui, "record set-up", |ui| form(ui, pane, workspace, plan.as_ref().ok()))
-    });
+    SideCard { title: "Who and what", width: 330.0, folds: false }
+        .show(ui, |ui| form(ui, pane, workspace, plan.as_ref().ok()));
     scrolling(ui, "record details", |ui| {
         let obstacle = protocol.as_ref().ok().filter(|protocol| protocol.needs_hook()).and(hook_obstacle());
         let problem = protocol
@@ -308,7 +309,7 @@ fn form(ui: &mut Ui, pane: &mut RecordPane, workspace: &Workspace, plan: Option<
             Some(it) if it.needs_classes && !workspace.project.settings.privacy.keeps_holds() => remark(
                 ui,
                 Tone::Caution,
-                "It needs key classes. Choose “Also holds and key classes” on the right, or there will be no gauge.",
+                "It needs key classes. Choose “Also holds and key classes” for this project, or there will be no gauge.",
             ),
             Some(it) => _ = muted(ui, &it.description),
             None => {}

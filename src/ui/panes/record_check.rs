@@ -4,9 +4,10 @@ use eframe::egui::{self, TextEdit, Ui};
 
 use crate::store::Project;
 use crate::timing::KeySource;
+use crate::ui::layout::{column, header, scrolling};
 use crate::ui::run::Screen;
-use crate::ui::widgets::{Tone, button, card, clicked_if, header, muted, primary, remark, scrolling, strong};
-use crate::ui::{Action, icons, participant};
+use crate::ui::widgets::{Tone, button, card, clicked_if, muted, primary, remark, strong};
+use crate::ui::{Action, icons};
 use crate::words::count;
 use crate::workflow::{Devices, KeyCheck, KeyCheckState, RunPlan};
 
@@ -34,7 +35,7 @@ impl CheckPage {
             stays = !button(ui, "", "Back").clicked();
         });
         scrolling(ui, "check", |ui| {
-            participant::column(ui, 680.0, |ui| {
+            column(ui, 680.0, |ui| {
                 card(ui, |ui| {
                     ui.label(strong(format!("{} will run {}", self.plan.participant.id, protocol.name)));
                     muted(ui, "Press a few keys on the participant's keyboard. They are only counted.");

@@ -13,9 +13,10 @@ use crate::ui::analyse::{Analyse, ExclusionChange};
 use crate::ui::dialog::Dialog;
 use crate::ui::exclusion_form::ExclusionForm;
 use crate::ui::jobs::Jobs;
+use crate::ui::layout::{is_stacked, scrolling};
 use crate::ui::plots::{FeatureChoice, ScoreTrace, SessionOptions, SessionTimeline, ink_sample};
 use crate::ui::theme::{palette, strong_font};
-use crate::ui::widgets::{Tone, badge, button, icon_button, muted, remark, scrolling, section, strong};
+use crate::ui::widgets::{Tone, badge, button, icon_button, muted, remark, section, strong};
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons};
 use crate::words::{amount, clock, count, figure, grouped, percent};
@@ -126,10 +127,10 @@ fn title(ui: &mut Ui, workspace: &mut Workspace, entry: &SessionEntry, actions: 
             }
             let menu = MenuButton::new("Rows").config(MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside));
             menu.ui(ui, |ui| row_choice(ui, workspace)).0.on_hover_text("Choose the features and the scores on the timeline.");
-            if workspace.sessions.zoom.is_none() {
+            if workspace.sessions.zoom.is_some() {
+                workspace.sessions.zoom.take_if(|_| button(ui, "", "Show all").clicked());
+            } else if !is_stacked(ui) {
                 ui.label(RichText::new("Scroll to zoom, drag to pan, Shift-drag to exclude").small().weak());
-            } else if button(ui, "", "Show all").clicked() {
-                workspace.sessions.zoom = None;
             }
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 ui.add(egui::Label::new(RichText::new(session_title(entry)).font(strong_font(15.0))).truncate());

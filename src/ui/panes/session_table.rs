@@ -10,6 +10,7 @@ use super::session_detail::session_title;
 use crate::store::SessionEntry;
 use crate::timing::Flag;
 use crate::ui::icons;
+use crate::ui::layout::is_stacked;
 use crate::ui::theme::palette;
 use crate::ui::widgets::{badge, muted};
 use crate::ui::workspace::Listing;
@@ -30,14 +31,23 @@ enum Field {
     Flags,
 }
 
-const FIELDS: [(Field, &str); 7] = [
-    (Field::Person, "Person"),
-    (Field::Session, "Session"),
-    (Field::Group, "Group"),
-    (Field::Keys, "Keys"),
-    (Field::Length, "Length"),
-    (Field::Conditions, "Conditions"),
-    (Field::Flags, "Flags"),
+/// A column's field, its title and its share of the width. The last takes what is left.
+type Heading = (Field, &'static str, f32);
+
+const ALL_COLUMNS: [Heading; 7] = [
+    (Field::Person, "Person", 0.11),
+    (Field::Session, "Session", 0.15),
+    (Field::Group, "Group", 0.08),
+    (Field::Keys, "Keys", 0.07),
+    (Field::Length, "Length", 0.07),
+    (Field::Conditions, "Conditions", 0.19),
+    (Field::Flags, "Flags", 0.0),
+];
+const NARROW_COLUMNS: [Heading; 4] = [
+    (Field::Person, "Person", 0.18),
+    (Field::Session, "Session", 0.28),
+    (Field::Keys, "Keys", 0.12),
+    (Field::Flags, "Flags", 0.0),
 ];
 
 #[derive(Clone, Default, PartialEq)]
@@ -135,7 +145,6 @@ impl SessionTable {
         self.reveal = true;
     }
 
-    /// Drawn from right to left.
     pub fn filters(&mut self, ui: &mut Ui, listing: &Listing) {
         ui.add_space(8.0);
         ui.checkbox(&mut self.query.flagged_only, "Flagged only");
@@ -173,6 +182,7 @@ impl SessionTable {
         (spacing.item_spacing.y, spacing.button_padding, spacing.interact_size.y) =
             (0.0, vec2(4.0, 1.0), ROW_HEIGHT - 3.0);
         let (width, height) = (ui.available_width(), ui.available_height() - ROW_HEIGHT);
+        let columns: &[Heading] = if is_stacked(ui) { &NARROW_COLUMNS } else { &ALL_COLUMNS };
         let mut table = TableBuilder::new(ui)
             .striped(true)
             .sense(Sense::CLICK)
@@ -181,7 +191,7 @@ impl SessionTable {
             .animate_scrolling(false)
             .min_scrolled_height(0.0)
             .max_scroll_height(height);
-        for share in [0.11, 0.15, 0.08, 0.07, 0.07, 0.19] {
+        for (.., share) in &columns[..columns.len() - 1] {
             table = table.column(Column::exact(share * width).clip(true));
         }
         table = table.column(Column::remainder().clip(true)).column(Column::exact(58.0));
@@ -190,11 +200,11 @@ impl SessionTable {
             table = table.scroll_to_row(row, None);
         }
         let mut chosen = None;
-        table.header(ROW_HEIGHT, |row| headings(row, &mut self.query)).body(|body| {
+        table.header(ROW_HEIGHT, |row| headings(row, columns, &mut self.query)).body(|body| {
             body.rows(ROW_HEIGHT, rows.len(), |mut line| {
                 let row = &rows[line.index()];
                 line.set_selected(is_selected(row));
-                if cells(&mut line, &sessions[row.place], row, is_selected(row), overlaid) {
+                if cells(&mut line, columns, &sessions[row.place], row, is_selected(row), overlaid) {
                     chosen = Some(sessions[row.place].folder.clone());
                 }
             });
@@ -212,8 +222,8 @@ fn aligned<T>(ui: &mut Ui, field: Field, add: impl FnOnce(&mut Ui) -> T) -> T {
         .inner
 }
 
-fn headings(mut row: TableRow<'_, '_>, query: &mut Query) {
-    for (field, title) in FIELDS {
+fn headings(mut row: TableRow<'_, '_>, columns: &[Heading], query: &mut Query) {
+    for &(field, title, _) in columns {
         let arrow = if query.sort != field {
             ""
         } else if query.descending {
@@ -240,6 +250,7 @@ fn headings(mut row: TableRow<'_, '_>, query: &mut Query) {
 /// Says whether the row was chosen.
 fn cells(
     line: &mut TableRow<'_, '_>,
+    columns: &[Heading],
     entry: &SessionEntry,
     row: &Row,
     is_selected: bool,
@@ -253,7 +264,8 @@ fn cells(
         clicked = ui.add(person).accessible_name(&title).clicked();
     });
     let plain = [entry.name(), &row.group, &grouped(entry.file.keys), &clock(entry.file.seconds()), &row.conditions];
-    for ((field, _), words) in FIELDS.into_iter().skip(1).zip(plain) {
+    for &(field, ..) in &columns[1..columns.len() - 1] {
+        let words = plain[field as usize - Field::Session as usize];
         line.col(|ui| {
             aligned(ui, field, |ui| {
                 ui.add_space(4.0);

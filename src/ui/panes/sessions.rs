@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use eframe::egui::{Frame, Key, KeyboardShortcut, Modifiers, Panel, Ui};
+use eframe::egui::{Frame, Key, KeyboardShortcut, Modifiers, Panel, Ui, vec2};
 
 use super::Pane;
 use super::session_detail::{self, ScoreSource};
@@ -14,10 +14,12 @@ use crate::store::{Catalogue, SessionEntry};
 use crate::timing::{Micros, seconds};
 use crate::ui::analyse::Analyse;
 use crate::ui::derived::Derived;
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
 use crate::ui::jobs::Jobs;
+use crate::ui::layout::{header, is_stacked};
 use crate::ui::plots::{FeatureChoice, ScoreTrace, SessionTimeline};
-use crate::ui::widgets::{button, card, empty_state, header, primary};
+use crate::ui::purpose::Purpose;
+use crate::ui::widgets::{button, card, empty_state, primary};
 use crate::ui::workspace::{Listing, Workspace};
 use crate::ui::{Action, icons};
 use crate::workflow::SessionView;
@@ -130,18 +132,19 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         }
         workspace.sessions.table.filters(ui, &workspace.listing);
     });
-    let panel = Panel::top("session table").frame(Frame::new()).show_separator_line(false).resizable(true);
-    let usual = SessionTable::height_for(
-        workspace.listing.catalogue.sessions.len().clamp(2, (ui.available_height() / 130.0).max(2.0) as usize),
-    );
-    panel
-        .default_size(usual)
-        .size_range(SessionTable::height_for(1)..=(ui.available_height() - 120.0).max(usual))
-        .show(ui, |ui| {
-            let SessionsPane { table, selected, overlaid, .. } = &mut workspace.sessions;
-            let chosen = card(ui, |ui| table.show(ui, &workspace.listing, selected.as_deref(), overlaid));
-            chosen.into_iter().for_each(|folder| workspace.sessions.go_to(folder, None));
-        });
+    let (sessions, room) = (workspace.listing.catalogue.sessions.len(), ui.available_height());
+    let usual = SessionTable::height_for(sessions.clamp(2, (room / 100.0).max(4.0) as usize));
+    let list = |ui: &mut Ui| {
+        let SessionsPane { table, selected, overlaid, .. } = &mut workspace.sessions;
+        let chosen = card(ui, |ui| table.show(ui, &workspace.listing, selected.as_deref(), overlaid));
+        chosen.into_iter().for_each(|folder| workspace.sessions.go_to(folder, None));
+    };
+    if is_stacked(ui) {
+        ui.allocate_ui(vec2(ui.available_width(), usual), list);
+    } else {
+        let panel = Panel::top("session table").frame(Frame::new()).show_separator_line(false).resizable(true);
+        panel.default_size(usual).size_range(SessionTable::height_for(1)..=(room - 120.0).max(usual)).show(ui, list);
+    }
     ui.add_space(6.0);
     want_timeline(workspace, jobs);
     want_overlays(workspace, jobs);

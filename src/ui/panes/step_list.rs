@@ -7,7 +7,7 @@ use crate::protocol::{Everyday, Step, Typing};
 use crate::timing::Instrument;
 use crate::ui::icons;
 use crate::ui::theme::palette;
-use crate::ui::widgets::{clicked_if, icon_button, list_row, scrolling};
+use crate::ui::widgets::{clicked_if, icon_button, list_row};
 use crate::words::clock;
 
 /// The width given to a step that takes as long as the participant does.
@@ -45,19 +45,17 @@ fn new_steps() -> [Step; 15] {
 pub fn show(ui: &mut Ui, steps: &mut Vec<Step>, selected: &mut usize, is_editable: bool) {
     *selected = (*selected).min(steps.len().saturating_sub(1));
     ui.add_enabled_ui(is_editable, |ui| ui.horizontal(|ui| tools(ui, steps, selected)));
-    scrolling(ui, "steps", |ui| {
-        ui.spacing_mut().item_spacing.y = 1.0;
-        let mut in_part = false;
-        for (place, step) in steps.iter().enumerate() {
-            let indent = if in_part && !step.is_marker() { "      " } else { "" };
-            in_part = (in_part || matches!(step, Step::Part { .. })) && *step != Step::EndOfParts;
-            let length = step.seconds().map(|seconds| clock(f64::from(seconds))).unwrap_or_default();
-            let text = format!("{}. {}", place + 1, step.summary());
-            if list_row(ui, *selected == place, &format!("{indent}{text}"), &length).accessible_name(text).clicked() {
-                *selected = place;
-            }
+    ui.spacing_mut().item_spacing.y = 1.0;
+    let mut in_part = false;
+    for (place, step) in steps.iter().enumerate() {
+        let indent = if in_part && !step.is_marker() { "      " } else { "" };
+        in_part = (in_part || matches!(step, Step::Part { .. })) && *step != Step::EndOfParts;
+        let length = step.seconds().map(|seconds| clock(f64::from(seconds))).unwrap_or_default();
+        let text = format!("{}. {}", place + 1, step.summary());
+        if list_row(ui, *selected == place, &format!("{indent}{text}"), &length).accessible_name(text).clicked() {
+            *selected = place;
         }
-    });
+    }
 }
 
 fn tools(ui: &mut Ui, steps: &mut Vec<Step>, selected: &mut usize) {

@@ -6,14 +6,16 @@ use eframe::egui::{RichText, Ui};
 
 use crate::store::Recent;
 use crate::timing::Privacy;
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
+use crate::ui::layout::{column, scrolling};
+use crate::ui::purpose::Purpose;
 use crate::ui::theme::strong_font;
-use crate::ui::widgets::{Tone, button, card, list_row, muted, primary, remark, scrolling, section};
-use crate::ui::{Action, Environment, icons, participant};
+use crate::ui::widgets::{Tone, button, card, list_row, muted, primary, remark, section};
+use crate::ui::{Action, Environment, icons};
 
 pub fn show(ui: &mut Ui, recent: &Recent, environment: &Environment, actions: &mut Vec<Action>) {
     scrolling(ui, "welcome", |ui| {
-        participant::column(ui, 720.0, |ui| {
+        column(ui, 720.0, |ui| {
             ui.add_space(if ui.ctx().content_rect().height() > 600.0 { 44.0 } else { 4.0 });
             ui.label(RichText::new("What does the rhythm of typing say?").font(strong_font(28.0)));
             ui.label(

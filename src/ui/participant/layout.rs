@@ -1,18 +1,12 @@
 //! The frame that all of the participant's pages share.
 
-use eframe::egui::{self, Align, Button, Frame, Key, Layout, Margin, Panel, RichText, Ui, UiBuilder};
+use eframe::egui::{self, Align, Button, Frame, Key, Layout, Margin, Panel, RichText, Ui};
 
 use crate::protocol::{Input, Phrase, Protocol};
 use crate::ui::icons;
+use crate::ui::layout::{column, scrolling};
 use crate::ui::theme::{enlarge, palette};
-use crate::ui::widgets::{button, clicked_if, primary, scrolling};
-
-/// A column of at most this width, in the middle.
-pub fn column<T>(ui: &mut Ui, width: f32, contents: impl FnOnce(&mut Ui) -> T) -> T {
-    let space = ui.available_rect_before_wrap();
-    let rect = space.shrink2(egui::vec2(((space.width() - width) / 2.0).max(14.0), 0.0));
-    ui.scope_builder(UiBuilder::new().max_rect(rect).layout(Layout::top_down(Align::Min)), contents).inner
-}
+use crate::ui::widgets::{button, clicked_if, primary};
 
 /// Type grows with the screen, and shrinks on a small one.
 pub(super) fn scale(ui: &Ui) -> f32 {

@@ -20,7 +20,7 @@ use crate::timing::{Instrument, Privacy};
 pub use everyday::erase_buttons;
 use keyboard::SpillGuard;
 pub use keyboard::is_keyboard;
-pub use layout::{column, footer, page};
+pub use layout::{footer, page};
 pub use typing::TypingBox;
 
 /// The moment of a run that a page shows.

@@ -38,11 +38,7 @@ pub(super) fn show(
 fn ask(ui: &mut Ui, protocol: &Protocol, question: &Question, reply: &mut Option<String>) {
     let mut option = |ui: &mut Ui, value: &str| {
         let is_chosen = reply.as_deref() == Some(value);
-        let response = ui.add(Button::new(value).selected(is_chosen));
-        if response.gained_focus() {
-            response.scroll_to_me(None);
-        }
-        if response.clicked() {
+        if ui.add(Button::new(value).selected(is_chosen)).clicked() {
             *reply = (!is_chosen).then(|| value.to_owned());
         }
     };

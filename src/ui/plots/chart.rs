@@ -13,7 +13,8 @@ use egui_plot::{
 
 use super::axes;
 use crate::report::{Axis, Chart, Dash, Ink, Mark, Marker, Shape};
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
+use crate::ui::purpose::Purpose;
 use crate::ui::theme::{Palette, palette};
 use crate::ui::widgets::{card, icon_button, strong};
 use crate::ui::{Action, icons};

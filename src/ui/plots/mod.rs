@@ -7,6 +7,7 @@ mod row;
 mod score_trace;
 mod series;
 mod session;
+mod steering;
 mod strip;
 mod timeline;
 mod window_detail;

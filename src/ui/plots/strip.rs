@@ -1,7 +1,7 @@
 //! A row of named spans along a timeline.
 
 use eframe::egui::text::{LayoutJob, TextWrapping};
-use eframe::egui::{Color32, FontId, Rect, Sense, Ui, pos2};
+use eframe::egui::{Color32, FontId, Rect, Role, Sense, Ui, WidgetInfo, pos2};
 
 use crate::timing::{Micros, seconds};
 use crate::ui::theme::palette;
@@ -46,9 +46,9 @@ impl Strip {
                 response.clone().on_hover_text_at_pointer(&segment.text);
             }
         }
-        let names = crate::words::list(self.segments.iter().map(|segment| &segment.text));
         response.widget_info(|| {
-            eframe::egui::WidgetInfo::labeled(eframe::egui::Role::Image, true, format!("{}: {names}", self.title))
+            let names = crate::words::list(self.segments.iter().map(|segment| &segment.text));
+            WidgetInfo::labeled(Role::Image, true, format!("{}: {names}", self.title))
         });
     }
 }

@@ -1,11 +1,10 @@
 //! Strips, intervals and features, stacked on one time axis that zooms and pans.
 
-use eframe::egui::{
-    self, Align2, Color32, FontId, Key, Rect, Response, Role, Sense, Stroke, Ui, WidgetInfo, pos2, vec2,
-};
+use eframe::egui::{Align2, Color32, FontId, Rect, Sense, Stroke, Ui, pos2, vec2};
 
 use super::row::{Row, TICK_WIDTH, TITLE_WIDTH, TimeAxis};
 use super::series::Series;
+use super::steering::{NARROWEST_SECONDS, Steering, time_at};
 use super::{ScoreTrace, Strip, axes};
 use crate::features::{FeatureSet, Shift, Track};
 use crate::timing::{Micros, PointerEvent, PointerKind, Recording, SECOND, seconds};
@@ -19,7 +18,6 @@ const LEAST_ROW_HEIGHT: f32 = 32.0;
 /// How many times as tall as a feature's row these are.
 const INTERVAL_ROWS: f32 = 2.5;
 const SCORE_ROWS: f32 = 1.6;
-const NARROWEST_SECONDS: f64 = 2.0;
 
 /// Which of the rhythm features have a row.
 pub type FeatureChoice = [bool; 7];
@@ -51,8 +49,7 @@ pub struct Timeline {
     windows_seen: usize,
     /// The moment at which the pointer rested on the series in the last frame.
     pub cursor: Option<f64>,
-    /// The ends of the span that is being dragged out.
-    selection: Option<(f64, f64)>,
+    steering: Steering,
 }
 
 impl Timeline {
@@ -181,8 +178,9 @@ impl Timeline {
             Some(view) => (view, None),
             None => {
                 let response = ui.interact(area, ui.make_persistent_id("timeline"), Sense::click_and_drag());
-                let selected = options.selectable.then(|| self.select(ui, &response, zoom.unwrap_or(whole))).flatten();
-                (self.steer(ui, &response, whole, zoom), selected)
+                let selected =
+                    options.selectable.then(|| self.steering.select(ui, &response, zoom.unwrap_or(whole))).flatten();
+                (self.steering.steer(ui, &response, whole, zoom), selected)
             }
         };
         let pointer = ui.rect_contains_pointer(area).then(|| ui.input(|input| input.pointer.hover_pos())).flatten();
@@ -216,7 +214,7 @@ impl Timeline {
         let x = |at: f64| area.left() + ((at - view.0) / (view.1 - view.0)).clamp(-1.0, 2.0) as f32 * area.width();
         let in_seconds = |(from_us, to_us): (Micros, Micros)| (seconds(from_us), seconds(to_us));
         let shades = options.excluded_us.iter().map(|&span_us| (in_seconds(span_us), colours.danger));
-        let shades = shades.chain(self.selection.map(|(a, b)| ((a.min(b), a.max(b)), colours.danger)));
+        let shades = shades.chain(self.steering.selection.map(|(a, b)| ((a.min(b), a.max(b)), colours.danger)));
         for ((from, to), colour) in shades.chain(options.window_us.map(|span_us| (in_seconds(span_us), colours.accent)))
         {
             let rect = Rect::from_x_y_ranges(x(from)..=x(to).max(x(from) + 2.0), plots.y_range());
@@ -244,71 +242,4 @@ impl Timeline {
         }
         selected
     }
-
-    fn select(&mut self, ui: &Ui, response: &Response, view: (f64, f64)) -> Option<(f64, f64)> {
-        let at = |pointer: egui::Pos2| time_at(pointer.x, response.rect, view).clamp(view.0, view.1);
-        let (shift, origin, pointer) =
-            ui.input(|it| (it.modifiers.shift, it.pointer.press_origin(), it.pointer.latest_pos()));
-        if response.drag_started() && (shift || response.drag_started_by(egui::PointerButton::Secondary)) {
-            self.selection = origin.map(|origin| (at(origin), at(origin)));
-        }
-        self.selection = self.selection.map(|(from, to)| (from, pointer.map_or(to, at)));
-        self.selection.take_if(|_| !response.dragged()).map(|(a, b)| (a.min(b), a.max(b)))
-    }
-
-    /// Zooms and pans by mouse or keyboard, and gives the seconds to show.
-    fn steer(&self, ui: &mut Ui, response: &Response, whole: (f64, f64), view: &mut Option<(f64, f64)>) -> (f64, f64) {
-        let (area, (from, to)) = (response.rect, view.unwrap_or(whole));
-        response.widget_info(|| {
-            WidgetInfo::labeled(Role::Canvas, true, format!("Timeline from {} to {}", clock(from), clock(to)))
-        });
-        let dragged = if self.selection.is_some() { 0.0 } else { response.drag_delta().x };
-        let (mut zoom, mut pan, mut anchor) = (1.0, -dragged / area.width(), 0.5);
-        if let Some(pointer) =
-            response.contains_pointer().then(|| ui.input(|input| input.pointer.hover_pos())).flatten()
-        {
-            let (scroll, pinch) =
-                ui.input_mut(|input| (std::mem::take(&mut input.smooth_scroll_delta), input.zoom_delta()));
-            (zoom, pan, anchor) = (
-                pinch * (scroll.y / 150.0).exp(),
-                pan - scroll.x / area.width(),
-                (pointer.x - area.left()) / area.width(),
-            );
-        }
-        if response.clicked() {
-            response.request_focus();
-        }
-        if response.has_focus() {
-            ui.memory_mut(|memory| {
-                memory.set_focus_lock_filter(
-                    response.id,
-                    egui::EventFilter { horizontal_arrows: true, ..Default::default() },
-                )
-            });
-            let presses =
-                |keys: &[Key]| ui.input(|input| keys.iter().map(|&key| input.num_presses(key)).sum::<usize>()) as f32;
-            zoom *= (presses(&[Key::Plus, Key::Equals]) - presses(&[Key::Minus])).exp2();
-            pan += 0.2 * (presses(&[Key::ArrowRight]) - presses(&[Key::ArrowLeft]));
-            ui.painter().rect_stroke(
-                area.expand(2.0),
-                4,
-                Stroke::new(1.0, palette(ui).wash(palette(ui).accent)),
-                egui::StrokeKind::Outside,
-            );
-        }
-        if response.double_clicked() {
-            *view = None;
-        } else if zoom != 1.0 || pan != 0.0 {
-            let width = ((to - from) / f64::from(zoom)).max(NARROWEST_SECONDS).min(whole.1 - whole.0);
-            let start = (from + f64::from(anchor) * (to - from - width) + f64::from(pan) * width)
-                .min(whole.1 - width)
-                .max(whole.0);
-            *view = (width < whole.1 - whole.0).then_some((start, start + width));
-        }
-        view.unwrap_or(whole)
-    }
-}
-
-fn time_at(x: f32, area: Rect, view: (f64, f64)) -> f64 {
-    view.0 + f64::from((x - area.left()) / area.width()) * (view.1 - view.0)
 }

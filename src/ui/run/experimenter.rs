@@ -3,18 +3,18 @@
 use std::path::Path;
 use std::sync::atomic::Ordering::Relaxed;
 
-use eframe::egui::{Align, FontId, Layout, Panel, RichText, Ui};
+use eframe::egui::{Align, FontId, Layout, RichText, Ui};
 
 use super::{ActiveRun, Screen};
 use crate::protocol::{Input, Page, Step};
 use crate::timing::{GapCause, KeySource, seconds};
-use crate::ui::dialog::{Dialog, Purpose};
+use crate::ui::dialog::Dialog;
+use crate::ui::layout::{SideCard, header, scrolling};
 use crate::ui::panes::{Pane, overview};
 use crate::ui::plots::TimelineOptions;
+use crate::ui::purpose::Purpose;
 use crate::ui::theme::{palette, strong_font};
-use crate::ui::widgets::{
-    Tone, badge, banner, button, clicked_if, header, muted, primary, remark, scrolling, side_card,
-};
+use crate::ui::widgets::{Tone, badge, banner, button, clicked_if, muted, primary, remark};
 use crate::ui::{Action, alerts, icons};
 use crate::words::{amount, clock, count};
 use crate::workflow::{Saved, Saving};
@@ -37,11 +37,9 @@ impl ActiveRun {
                 self.page.typing.show_box(ui, &self.plan.protocol, FontId::proportional(15.0), 2);
             }
             if self.screen != Screen::Experimenter {
-                side_card(ui, Panel::left("run tools"), 264.0, |ui| {
-                    scrolling(ui, "run tools", |ui| {
-                        self.scoring(ui);
-                        self.notes(ui);
-                    });
+                SideCard { title: "Scoring and notes", width: 264.0, folds: false }.show(ui, |ui| {
+                    self.scoring(ui);
+                    self.notes(ui);
                 });
             }
         }
