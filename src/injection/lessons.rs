@@ -7,12 +7,12 @@ use rand::prelude::*;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
-use crate::derive_seed;
 use crate::features::Stroke;
 use crate::identity::{KeyWindow, Typing};
 use crate::simulate::{Beat, Family, improvise};
 use crate::stats::spread;
 use crate::timing::{Flag, ParticipantId, Session, clock_step_us, millis};
+use crate::{Progress, Result, derive_seed};
 
 /// More windows of one person would let them weigh more than the others.
 const MOST_WINDOWS: usize = 40;
@@ -28,6 +28,7 @@ pub struct Window {
     clock_ms: f64,
 }
 
+/// One person, as a detector learns from them or is tested on them.
 pub struct Typist {
     pub id: ParticipantId,
     pub sessions: Vec<String>,
@@ -82,6 +83,7 @@ impl Window {
         self.keys.strokes.iter().zip(beats).map(stroke).collect()
     }
 
+    /// The same keys, as a script of this family would have typed them.
     pub fn injected(&self, family: Family, nominal_ms: f64, rng: &mut Pcg64) -> Vec<Stroke> {
         self.record(&family.inject(&self.beats(), nominal_ms, rng), 0.0, rng)
     }
@@ -104,7 +106,8 @@ impl Source {
         count: usize,
         seed: u64,
         describe: impl Fn(&[Stroke]) -> T + Sync,
-    ) -> Vec<(usize, T)> {
+        progress: &Progress,
+    ) -> Result<Vec<(usize, T)>> {
         let lesson = |number: usize| {
             let (place, rng) = (number * windows.len() / count, &mut Pcg64::seed_from_u64(derive_seed(seed, number)));
             let (window, clock_ms) = (windows[place], CLOCKS_MS[rng.random_range(0..CLOCKS_MS.len())]);
@@ -133,6 +136,6 @@ impl Source {
             };
             (place, describe(&window.record(&beats, clock_ms, rng)))
         };
-        (0..count).into_par_iter().map(lesson).collect()
+        (0..count).into_par_iter().map(|number| progress.check().map(|()| lesson(number))).collect()
     }
 }

@@ -5,9 +5,11 @@
 
 mod burst;
 mod detector;
+mod fitted;
 mod kind;
 mod lessons;
 mod ranges;
+mod reader;
 mod scanner;
 mod view;
 

@@ -46,7 +46,7 @@ impl Alarm {
         for (margin, window) in margins.iter_mut().zip(windows) {
             *margin -= threshold(window);
             // People who were recorded with less must not blind it to what the built-in ranges see.
-            if !self.detector.knows(View::of(window)) {
+            if self.detector.judges_as(View::of(window)) != Some(View::of(window)) {
                 *margin = margin.max(Self::built_in().margins(&[window], progress)?[0]);
             }
         }
@@ -80,6 +80,7 @@ impl Alert {
     }
 }
 
+/// The alerts of one recording so far. After keys are erased, start a new one.
 pub struct Scanner {
     /// It can be replaced as the recording goes on.
     pub alarm: Arc<Alarm>,
@@ -163,9 +164,10 @@ impl Scanner {
     fn raise(&mut self, recording: &Recording, end: usize, score: f64, strokes: &[Stroke]) {
         let earlier = self.alerts.pop_if(|last| last.own.end + strokes.len() >= end);
         let own = earlier.as_ref().map_or(end, |it| it.own.start).min(end - strokes.len())..end;
-        let (score, reasons) = earlier
-            .filter(|it| it.score >= score)
-            .map_or_else(|| (score, self.alarm.detector.ranges.reasons(strokes)), |it| (it.score, it.reasons));
+        let (score, reasons) = earlier.filter(|it| it.score >= score).map_or_else(
+            || (score, self.alarm.detector.ranges(View::of(strokes)).reasons(strokes)),
+            |it| (it.score, it.reasons),
+        );
         let [start_ms, end_ms] = [own.start, end - 1].map(|key| millis(recording.keys[key].press_us));
         self.alerts.push(Alert { start_ms, end_ms, keys: own.len(), score, reasons, own });
     }
