@@ -3,22 +3,20 @@
 use rand::prelude::*;
 use rand_pcg::Pcg64;
 use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
 
+use super::race::{Judged, Trial, catches, judge, trials};
 use super::{
-    CompareResult, CompareSettings, Comparison, Estimate, HeldOut, LeftOut, Person, Pick, Ranking, Sample, Scored,
-    Split, Study, summary,
+    CompareResult, CompareSettings, Comparison, Estimate, LeftOut, Person, Pick, Race, Ranking, Sample, Scored, Split,
+    Study, summary,
 };
 use crate::error::require;
-use crate::features::Stroke;
 use crate::injection::{BURST_KEYS, Schooling, ScriptDetector, ScriptKind, Typist, View};
 use crate::label::Label;
 use crate::simulate::Family;
-use crate::stats::{mean, spread};
+use crate::stats::spread;
 use crate::words::{count, percent};
-use crate::{Progress, Result, derive_seed};
+use crate::{Progress, Result};
 
-pub const SWEEP_MS: [usize; 9] = [1, 5, 10, 20, 50, 80, 120, 180, 250];
 const FOLDS: usize = 3;
 /// More people than this change no figure by much.
 const MOST_PEOPLE: usize = 600;
@@ -26,97 +24,7 @@ const MOST_PEOPLE: usize = 600;
 const WINDOWS_PER_CELL: usize = 700;
 const MOST_WINDOWS_PER_CELL_AND_PERSON: usize = 20;
 
-/// What the arms race gave.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Race {
-    pub sweep: Vec<Catch>,
-    /// Of the first detector, fitted without each family in turn.
-    pub unseen: Vec<Catch>,
-    /// For each detector, everyone's windows together: false-alarm and hit rates, the first in equal ratios.
-    pub rocs: Vec<Vec<[f64; 2]>>,
-}
-
-/// One detector on one family at one speed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Catch {
-    pub detector: String,
-    pub family: String,
-    pub interval_ms: usize,
-    pub windows: usize,
-    pub caught: usize,
-    /// What the script needs for 100 keys that stay in the text.
-    pub seconds_per_100_keys: f64,
-}
-
-impl Catch {
-    pub fn rate(&self) -> f64 {
-        self.caught as f64 / self.windows as f64
-    }
-}
-
-/// A window to score: a person's own, or a script's at its place in the sweep.
-struct Trial {
-    person: usize,
-    source: usize,
-    cell: Option<(Family, usize)>,
-    strokes: Vec<Stroke>,
-}
-
-/// Trials, each with its score and whether that passed its threshold.
-type Outcomes<'a> = Vec<(&'a Trial, f64, bool)>;
-
-fn trials(person: usize, typist: &Typist, per_cell: usize, seed: u64) -> Vec<Trial> {
-    let rng = &mut Pcg64::seed_from_u64(derive_seed(!seed, person));
-    let own = typist.windows.iter().enumerate().map(|(source, it)| Trial {
-        person,
-        source,
-        cell: None,
-        strokes: it.keys.strokes.clone(),
-    });
-    let cells = Family::ALL
-        .into_iter()
-        .flat_map(|family| SWEEP_MS.into_iter().flat_map(move |ms| std::iter::repeat_n((family, ms), per_cell)));
-    let script = |(family, ms): (Family, usize)| {
-        let source = rng.random_range(0..typist.windows.len());
-        Trial {
-            person,
-            source,
-            cell: Some((family, ms)),
-            strokes: typist.windows[source].injected(family, ms as f64, rng),
-        }
-    };
-    own.chain(cells.map(script)).collect()
-}
-
-fn judge<'a>(detector: &ScriptDetector, trials: &[&'a Trial], rate: f64, progress: &Progress) -> Result<Outcomes<'a>> {
-    let thresholds = View::ALL.map(|view| (view, HeldOut::new(detector.held_out(view).to_vec()).threshold(rate)));
-    let passes = |score: f64, trial: &Trial| {
-        thresholds.iter().any(|&(view, it)| view == View::of(&trial.strokes) && it.is_some_and(|it| score > it))
-    };
-    let scores = detector.score(&trials.iter().map(|it| &it.strokes[..]).collect::<Vec<_>>(), progress)?;
-    Ok(scores.into_iter().zip(trials).map(|(score, &trial)| (trial, score, passes(score, trial))).collect())
-}
-
-fn catches(detector: &str, judged: &Outcomes<'_>) -> Vec<Catch> {
-    let cells = Family::ALL.into_iter().flat_map(|family| SWEEP_MS.map(|ms| (family, ms)));
-    let catch = |(family, interval_ms): (Family, usize)| {
-        let own: Vec<_> = judged.iter().filter(|it| it.0.cell == Some((family, interval_ms))).collect();
-        let paces: Vec<f64> =
-            own.iter().filter_map(|it| mean(&Stroke::present(&it.0.strokes, |it| it.interval))).collect();
-        let (windows, caught, seconds_per_100_keys) =
-            (own.len(), own.iter().filter(|it| it.2).count(), mean(&paces)? / 10.0 / family.useful_share());
-        Some(Catch {
-            detector: detector.to_owned(),
-            family: family.name().to_owned(),
-            interval_ms,
-            windows,
-            caught,
-            seconds_per_100_keys,
-        })
-    };
-    cells.filter_map(catch).collect()
-}
-
+/// Tests each detector on people whom it did not learn from, and on simulated scripts of every family and speed.
 pub fn compare_injection(study: &impl Study, settings: &CompareSettings, progress: &Progress) -> Result<Comparison> {
     settings.resolved()?;
     let (size, stride, seed) = (settings.windowing.size, settings.windowing.stride, settings.seed);
@@ -155,8 +63,8 @@ pub fn compare_injection(study: &impl Study, settings: &CompareSettings, progres
         View::ALL.into_iter().filter(|&view| all.iter().any(|it| View::of(&it.strokes) == view)).collect();
     let left_out_families = if kinds[0].is_supervised() { &Family::DETECTABLE[..] } else { &[] };
     progress.begin("Training and testing", FOLDS * (kinds.len() + left_out_families.len()));
-    // Each trial's outcome under its own fold's detector, and each fold's held-out scores.
-    let run = |kind: ScriptKind, without: Option<Family>| -> Result<(Outcomes<'_>, Vec<ScriptDetector>)> {
+    // Each trial's outcome under its own fold's detector.
+    let run = |kind: ScriptKind, without: Option<Family>| -> Result<Vec<Judged<'_>>> {
         let run_fold = |fold: usize| {
             let people: Vec<&Typist> =
                 typists.iter().enumerate().filter(|it| fold_of(it.0) != fold).map(|it| it.1).collect();
@@ -175,14 +83,12 @@ pub fn compare_injection(study: &impl Study, settings: &CompareSettings, progres
                 fold_of(trial.person) == fold && (without.is_none() || trial.cell.map(|it| it.0) == without)
             };
             let own: Vec<&Trial> = all.iter().filter(is_asked).collect();
-            let judged = judge(&detector, &own, settings.false_alarm_rate, progress)?;
-            progress.step().map(|()| (judged, detector))
+            let judged = judge(&detector, &own, progress)?;
+            progress.step().map(|()| judged)
         };
-        let (judged, detectors): (Vec<_>, Vec<_>) =
-            (0..FOLDS).into_par_iter().map(run_fold).collect::<Result<Vec<_>>>()?.into_iter().unzip();
-        let mut judged = judged.concat();
-        judged.sort_by_key(|it| it.0.person);
-        Ok((judged, detectors))
+        let mut judged = (0..FOLDS).into_par_iter().map(run_fold).collect::<Result<Vec<_>>>()?.concat();
+        judged.sort_by_key(|it| it.trial.person);
+        Ok(judged)
     };
 
     let is_counted = |trial: &Trial| trial.cell.is_none_or(|it| it.0 != Family::Replay);
@@ -193,23 +99,12 @@ pub fn compare_injection(study: &impl Study, settings: &CompareSettings, progres
     let (mut detectors, mut scores, mut race) =
         (Vec::new(), Vec::new(), Race { sweep: Vec::new(), unseen: Vec::new(), rocs: Vec::new() });
     for &kind in &kinds {
-        let (mut judged, by_fold) = run(kind, None)?;
-        race.sweep.extend(catches(kind.name(), &judged));
-        judged.retain(|it| is_counted(it.0));
-        race.rocs.push(
-            Ranking::new(judged.iter().map(|it| (it.1, it.0.cell.is_some())))
-                .map(|it| it.logarithmic_roc())
-                .unwrap_or_default(),
-        );
-        let scored = judged.chunk_by(|a, b| a.0.person == b.0.person).map(|own| {
-            let (person, view) = (own[0].0.person, View::of(&own[0].0.strokes));
-            let held_out = HeldOut::new(by_fold[fold_of(person)].held_out(view).to_vec());
-            Scored {
-                pick: Pick { person, samples: (0..own.len()).collect() },
-                scores: own.iter().map(|it| if it.1.is_nan() { f64::MIN } else { it.1 }).collect(),
-                held_out,
-            }
-        });
+        let mut judged = run(kind, None)?;
+        race.sweep.extend(catches(kind.name(), &judged, settings.false_alarm_rate));
+        judged.retain(|it| is_counted(it.trial));
+        let ranking = Ranking::new(judged.iter().map(|it| (it.score, it.trial.cell.is_some())));
+        race.rocs.push(ranking.map(|it| it.logarithmic_roc()).unwrap_or_default());
+        let scored = judged.chunk_by(|a, b| a.trial.person == b.trial.person).flat_map(by_model);
         let factor = if matches!(kind, ScriptKind::Ranges | ScriptKind::Speed) {
             1.0
         } else {
@@ -221,7 +116,7 @@ pub fn compare_injection(study: &impl Study, settings: &CompareSettings, progres
         scores.push(scored);
     }
     for &family in left_out_families {
-        race.unseen.extend(catches(kinds[0].name(), &run(kinds[0], Some(family))?.0));
+        race.unseen.extend(catches(kinds[0].name(), &run(kinds[0], Some(family))?, settings.false_alarm_rate));
     }
     let result = CompareResult {
         simulated: study.is_simulated(),
@@ -242,6 +137,17 @@ pub fn compare_injection(study: &impl Study, settings: &CompareSettings, progres
     Ok(Comparison { settings, result, people, scores })
 }
 
+/// One person's scores, in a part for each view's models, as those have scales and thresholds of their own.
+fn by_model(own: &[Judged<'_>]) -> impl Iterator<Item = Scored> {
+    View::ALL.into_iter().filter_map(|view| {
+        let samples: Vec<usize> = (0..own.len()).filter(|&place| own[place].view == Some(view)).collect();
+        let Judged { trial, held_out, .. } = &own[*samples.first()?];
+        // A window that gets no score raises no alarm.
+        let scores = samples.iter().map(|&place| own[place].score.max(f64::MIN)).collect();
+        Some(Scored { pick: Pick { person: trial.person, samples }, scores, held_out: held_out.clone() })
+    })
+}
+
 /// A script's window stands under a session named for its family and speed.
 fn person<'a>(typist: &Typist, trials: impl Iterator<Item = &'a Trial>) -> Person {
     let mut sessions = typist.sessions.clone();
@@ -251,14 +157,7 @@ fn person<'a>(typist: &Typist, trials: impl Iterator<Item = &'a Trial>) -> Perso
         sessions.extend(name.clone().filter(|name| sessions.last() != Some(name)));
         let (session, label) =
             if name.is_some() { (sessions.len() - 1, Label::Load) } else { (keys.session, Label::Rest) };
-        Sample {
-            session,
-            first_key: keys.keys.start,
-            last_key: keys.keys.end - 1,
-            start_us: keys.span_us.0,
-            end_us: keys.span_us.1,
-            label,
-        }
+        Sample::of_keys(keys, session, label)
     };
     let samples = trials.map(sample).collect();
     Person::of_samples(typist.id.clone(), sessions, samples)

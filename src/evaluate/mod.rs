@@ -7,7 +7,6 @@ mod bench;
 mod checks;
 mod curves;
 mod cut;
-
 mod fold;
 mod identity;
 mod injection;
@@ -16,6 +15,7 @@ mod notes;
 mod null;
 mod person;
 mod pointer;
+mod race;
 mod result;
 mod scoring;
 mod settings;
@@ -30,11 +30,12 @@ pub use curves::{Curve, Decisions, Ranking};
 pub(crate) use cut::{Baseline, Cut};
 pub use fold::{Fold, Pick};
 pub use identity::{TRAINING_SHARE, compare_identity};
-pub use injection::{Catch, Race, SWEEP_MS, compare_injection};
+pub use injection::compare_injection;
 pub use load::{Comparison, compare_load};
 pub use null::NullCheck;
 pub use person::{Person, Sample};
 pub use pointer::compare_pointer;
+pub use race::{Catch, Race, SWEEP_MS};
 pub use result::{
     CompareResult, Curves, DetectorResult, Difference, KeysSeen, LeftOut, Locking, OperatingPoint, PersonResult,
 };

@@ -8,6 +8,7 @@ use super::CompareSettings;
 use super::cut::{Baseline, Cut, append};
 use super::fold::Footprint;
 use crate::features::{FeatureSet, Window};
+use crate::identity::KeyWindow;
 use crate::label::{Label, RatedSpan, rated_spans};
 use crate::timing::{Micros, ParticipantId, Session};
 use crate::words::count;
@@ -24,6 +25,14 @@ pub struct Sample {
     pub label: Label,
 }
 
+impl Sample {
+    pub(super) fn of_keys(window: &KeyWindow, session: usize, label: Label) -> Self {
+        let (start_us, end_us) = window.span_us;
+        Self { session, first_key: window.keys.start, last_key: window.keys.end - 1, start_us, end_us, label }
+    }
+}
+
+/// One person's windows, as a comparison trains and tests on them.
 #[derive(Clone, Debug)]
 pub struct Person {
     pub id: ParticipantId,

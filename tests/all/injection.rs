@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use keylab::Progress;
+use keylab::evaluate::{CompareSettings, Question, compare_injection};
 use keylab::features::{Stroke, Texture, cadence};
 use keylab::injection::{Alarm, HumanRanges, Scanner, Typist};
 use keylab::simulate::{Beat, Family};
@@ -13,7 +14,7 @@ use rand::prelude::*;
 use rand_pcg::Pcg64;
 
 use crate::support::window::Window;
-use crate::support::{Lab, assert_close, assert_says, reference};
+use crate::support::{InMemory, Lab, assert_close, assert_says, reference, session};
 
 /// Each key's interval and hold, in milliseconds.
 fn typed(keys: impl IntoIterator<Item = (f64, f64, KeyClass)>) -> Recording {
@@ -233,6 +234,23 @@ fn the_panes_alert_flag_compare_and_report() {
     window.click("Start recording");
     window.type_keys(&"typed by a tool ".repeat(2));
     window.wait_for("Looks scripted: ");
+}
+
+#[test]
+fn a_person_recorded_in_two_ways_has_each_window_judged_by_its_own_threshold() {
+    let person = |index: u64| {
+        let mut bare = typed(hand(300, 100 + index));
+        bare.keys.iter_mut().for_each(|key| key.release_us = None);
+        [bare, typed(hand(300, index))].map(|it| session(&format!("P{index}"), it)).to_vec()
+    };
+    let settings =
+        CompareSettings { detectors: vec!["svm".into()], ..CompareSettings::default().asking(Question::Injection) };
+    let study = InMemory((0..9).map(person).collect());
+    let result = compare_injection(&study, &settings, &Progress::default()).unwrap().result;
+    let in_sweep = result.race.unwrap().sweep.into_iter().filter(|it| it.family != "replay");
+    let (caught, windows) = in_sweep.fold((0, 0), |sums, it| (sums.0 + it.caught, sums.1 + it.windows));
+    let hits: usize = result.detectors[0].participants.iter().map(|it| it.decisions.hits).sum();
+    assert_eq!((hits, windows), (caught, 9 * 45 * 20));
 }
 
 #[test]
