@@ -1,5 +1,7 @@
 //! A training set and a test set that share no keystroke.
 
+use std::collections::HashMap;
+
 use super::Person;
 use crate::label::Label;
 
@@ -50,9 +52,11 @@ impl Fold {
 }
 
 fn clear_of(people: &[Person], mut picks: Vec<Pick>, others: &[Pick]) -> Vec<Pick> {
+    let mut by_person: HashMap<usize, Vec<&Pick>> = HashMap::new();
+    others.iter().for_each(|other| by_person.entry(other.person).or_default().push(other));
     for pick in &mut picks {
-        let samples = &people[pick.person].samples;
-        let taken = others.iter().filter(|other| other.person == pick.person).flat_map(|other| &other.samples);
+        let Some(own) = by_person.get(&pick.person) else { continue };
+        let (samples, taken) = (&people[pick.person].samples, own.iter().flat_map(|other| &other.samples));
         let taken =
             Footprint::new(taken.map(|&index| &samples[index]).map(|it| (it.session, it.first_key, it.last_key)));
         pick.samples

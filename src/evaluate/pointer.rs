@@ -99,6 +99,7 @@ impl Other {
 /// For each model: the trials' scores, the enrolment's, and what its guard did.
 type Tested = (Person, Vec<(Vec<f64>, HeldOut, Outlook)>);
 
+/// Enrols each person on their use of keys and pointer, and tests on later sessions of theirs and of impostors.
 pub fn compare_pointer(study: &impl Study, settings: &CompareSettings, progress: &Progress) -> Result<Comparison> {
     settings.resolved()?;
     progress.begin("Reading", study.people());
@@ -120,8 +121,15 @@ pub fn compare_pointer(study: &impl Study, settings: &CompareSettings, progress:
 
     let mut shuffled = people.clone();
     shuffled.shuffle(&mut Pcg64::seed_from_u64(settings.seed));
-    let some_others = |some: &[usize]| some.par_iter().filter_map(|&it| Other::new(account(it)?)).collect::<Vec<_>>();
-    let others: Vec<Other> = shuffled.chunks(Teacher::MOST + 1).flat_map(some_others).take(Teacher::MOST + 1).collect();
+    let mut others = Vec::new();
+    for some in shuffled.chunks(Teacher::MOST + 1) {
+        let read = |&person: &usize| progress.check().map(|()| account(person).and_then(Other::new));
+        others.extend(some.par_iter().map(read).collect::<Result<Vec<_>>>()?.into_iter().flatten());
+        if others.len() > Teacher::MOST {
+            others.truncate(Teacher::MOST + 1);
+            break;
+        }
+    }
     // Without named sessions, every second other person is an impostor and teaches nothing.
     let has_teachers = others.len() >= if by_name { 2 } else { 3 };
     let settings = CompareSettings {
@@ -163,7 +171,8 @@ pub fn compare_pointer(study: &impl Study, settings: &CompareSettings, progress:
             outcome.map_or_else(|absent| left_out.push(absent), |it| tested.push(it));
         }
     }
-    require!(!tested.is_empty(), "Nobody can be tested on the pointer. {} has {}.", left_out[0].id, left_out[0].reason);
+    let why = left_out.first().map(|it| format!(" {} has {}.", it.id, it.reason));
+    require!(!tested.is_empty(), "Nobody can be tested on the pointer.{}", why.unwrap_or_default());
 
     let (people, mut by_person): (Vec<Person>, Vec<_>) = tested.into_iter().unzip();
     let (mut detectors, mut scores, mut locking) = (Vec::new(), Vec::new(), Vec::new());

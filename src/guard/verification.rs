@@ -58,18 +58,27 @@ pub struct Judged {
     pub point: [f64; 2],
 }
 
+/// The verdicts on one stretch of typing so far.
 pub struct Verification {
     pub profile: Arc<Profile>,
     pub windows: Vec<Judged>,
-    /// Of the recording that is being followed.
+    /// Of the recording that is being followed, with their sum.
     intervals: Intervals,
+    total_us: f64,
     keys: usize,
     mean_interval_ms: Option<f64>,
 }
 
 impl Verification {
     pub fn new(profile: Arc<Profile>) -> Self {
-        Self { profile, windows: Vec::new(), intervals: Intervals::default(), keys: 0, mean_interval_ms: None }
+        Self {
+            profile,
+            windows: Vec::new(),
+            intervals: Intervals::default(),
+            total_us: 0.0,
+            keys: 0,
+            mean_interval_ms: None,
+        }
     }
 
     /// Judges typing that has ended.
@@ -87,8 +96,11 @@ impl Verification {
     pub fn catch_up(&mut self, recording: &Recording, now_us: Micros) -> Result<()> {
         let (keys, next_key) = (&recording.keys, Profile::STRIDE * self.windows.len());
         if std::mem::replace(&mut self.keys, keys.len()) != keys.len() {
+            let known = self.intervals.lengths_us.len();
             self.intervals.catch_up(recording, &IntervalRule::default());
-            self.mean_interval_ms = mean(&self.intervals.lengths_us).map(|us| us / 1e3);
+            let lengths_us = &self.intervals.lengths_us;
+            self.total_us += lengths_us[known..].iter().sum::<f64>();
+            self.mean_interval_ms = (!lengths_us.is_empty()).then(|| self.total_us / lengths_us.len() as f64 / 1e3);
         }
         let settled = Stroke::settled(keys, next_key, now_us);
         let window = |first: usize| {
