@@ -267,6 +267,8 @@ impl Run {
                 self.entries.extend(totals.map(Entry::Totals));
                 self.end_step(how);
             }
+            // The block is over, so only its totals are left to skip.
+            (Input::Skip, &mut Phase::Totals(how)) => self.end_step(how),
             // Nobody can consent for the participant.
             (Input::Skip, _) if !matches!(self.plan[self.step], Step::Consent { .. }) => {
                 self.end_step(StepEnd::Skipped)

@@ -186,6 +186,19 @@ fn ending_early_still_asks_for_totals_and_a_finished_block_is_not_resumed() {
 }
 
 #[test]
+fn skipping_the_totals_changes_nothing_of_how_the_block_ended() {
+    let mut early = Sitting::with(protocol(SPOKEN), RunSettings::default());
+    early.act(Input::Continue).keys(5).act(Input::End).act(Input::Skip);
+    assert_eq!(early.page(), Page::Finished { declined: false });
+    let mut whole = Sitting::with(protocol(SPOKEN), RunSettings::default());
+    whole.act(Input::Continue).wait_ms(60_000).act(Input::Skip);
+    assert_eq!(
+        [early, whole].map(|it| it.recording.marks.steps[0].end.unwrap().1),
+        [StepEnd::EndedEarly, StepEnd::Completed]
+    );
+}
+
+#[test]
 fn a_rating_given_after_resuming_labels_both_parts_of_its_block() {
     let mut first = Sitting::of(PLAIN);
     first.act(Input::Continue).keys(100);
