@@ -154,7 +154,7 @@ impl<'a> Bench<'a> {
     }
 
     pub fn folds(&self, detector: &Detector) -> Vec<Fold> {
-        self.split.folds(&self.people, detector.supervised, self.settings.seed)
+        self.split.folds(&self.people, self.split.trains_on_load(detector), self.settings.seed)
     }
 
     pub fn trial(&self, detector: &'static Detector) -> Trial<'_> {

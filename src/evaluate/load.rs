@@ -16,6 +16,7 @@ use crate::timing::ParticipantId;
 use crate::words::{count, grouped, list};
 use crate::{Error, Progress, Result};
 
+/// A result, with the windows and scores behind it.
 pub struct Comparison {
     /// The settings as they were really used.
     pub settings: CompareSettings,
@@ -25,6 +26,7 @@ pub struct Comparison {
     pub scores: Vec<Vec<Scored>>,
 }
 
+/// Trains and tests each detector under the design's split. It fails if nobody can be tested.
 pub fn compare_load<'a>(study: &impl Study, design: impl Into<Design<'a>>, progress: &Progress) -> Result<Comparison> {
     let design = design.into();
     let settings = design.resolved(study)?;
@@ -38,12 +40,13 @@ pub fn compare_load<'a>(study: &impl Study, design: impl Into<Design<'a>>, progr
     );
     let mut folds: BTreeMap<bool, Vec<Fold>> = BTreeMap::new();
     for detector in &detectors {
-        folds.entry(detector.supervised).or_insert_with(|| bench.folds(detector));
+        folds.entry(bench.split.trains_on_load(detector)).or_insert_with(|| bench.folds(detector));
     }
+    let folds_of = |detector: &Detector| &folds[&bench.split.trains_on_load(detector)];
 
-    progress.begin("Training and testing", detectors.iter().map(|detector| folds[&detector.supervised].len()).sum());
+    progress.begin("Training and testing", detectors.iter().map(|detector| folds_of(detector).len()).sum());
     let run = |&detector: &&'static Detector| -> Result<(DetectorResult, Vec<Scored>)> {
-        let (trial, folds) = (bench.trial(detector), &folds[&detector.supervised]);
+        let (trial, folds) = (bench.trial(detector), folds_of(detector));
         let scored = bench.across_folds(folds, |fold| trial.run(fold))?;
         Ok(summary::summarise(
             detector.name,

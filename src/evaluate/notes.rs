@@ -51,9 +51,14 @@ pub(super) fn conclusion(bench: &Bench<'_>, first: &DetectorResult, differences:
 }
 
 /// A detector that flags any change finds rest normal merely for lying nearer to the baseline or the training.
+/// One that learns from the load blocks that it is tested on learns whatever else sets those blocks apart.
 fn may_see_drift(bench: &Bench<'_>, result: &DetectorResult) -> bool {
-    let flags_any_change = Detector::named(&result.name).is_ok_and(|it| !it.supervised && it.ranks_by_training);
-    flags_any_change && (bench.split == Split::Personal || bench.people.iter().any(|it| it.rests_beside_baseline))
+    let Ok(detector) = Detector::named(&result.name) else { return false };
+    let flags_any_change = !detector.supervised && detector.ranks_by_training;
+    match bench.split {
+        Split::Personal => flags_any_change || bench.split.trains_on_load(detector),
+        _ => flags_any_change && bench.people.iter().any(|it| it.rests_beside_baseline),
+    }
 }
 
 pub(super) fn cautions(bench: &Bench<'_>, results: &[DetectorResult]) -> Vec<String> {
@@ -90,7 +95,7 @@ pub(super) fn cautions(bench: &Bench<'_>, results: &[DetectorResult]) -> Vec<Str
     }
     let drifting: Vec<_> = results.iter().filter(|result| may_see_drift(bench, result)).map(|it| &it.name).collect();
     if !drifting.is_empty() {
-        notes.push(format!("Rest is tested in a block that also gave the baseline or the training. Ordinary drift between blocks then raises the AUC of detectors that flag any change: {}. Judge them by their null checks, or use a calibration step and the split by people.", list(drifting)));
+        notes.push(format!("Rest is tested in a block or session that also gave the baseline or the training. Ordinary drift between those then raises the AUC of detectors that flag any change: {}. Judge them by their null checks, or use a calibration step and the split by people.", list(drifting)));
     }
     if settings.baseline > 0 {
         notes.push(format!(
@@ -112,8 +117,11 @@ pub(super) fn cautions(bench: &Bench<'_>, results: &[DetectorResult]) -> Vec<Str
     if !uncalibrated.is_empty() {
         notes.push(format!("Sessions left out, as they are too short for a baseline: {}.", list(uncalibrated)));
     }
-    let supervised: Vec<_> =
-        results.iter().map(|it| &it.name).filter(|name| Detector::named(name).is_ok_and(|it| it.supervised)).collect();
+    let supervised: Vec<_> = results
+        .iter()
+        .map(|it| &it.name)
+        .filter(|name| Detector::named(name).is_ok_and(|it| split.trains_on_load(it)))
+        .collect();
     if split == Split::Personal && !supervised.is_empty() {
         notes.push(format!(
             "Trained on the first 75% of each person's load typing too, and so tested on fewer windows: {}.",

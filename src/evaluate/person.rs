@@ -1,6 +1,6 @@
 //! One person's labelled windows, standardised by their baseline.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use ndarray::Array2;
 
@@ -45,7 +45,7 @@ pub struct Person {
     pub(super) rows: BTreeMap<FeatureSet, Array2<f64>>,
     /// Each session's ratings, of the kind that goes with the labels.
     pub(super) ratings: Vec<Vec<RatedSpan>>,
-    /// Whether rest windows are tested from the very block that gave the baseline.
+    /// Whether rest is tested in the block that gave the baseline, or in its session while load is in another.
     pub(super) rests_beside_baseline: bool,
     /// Sessions whose labelled typing was dropped for want of a baseline.
     pub(super) uncalibrated: Vec<String>,
@@ -91,10 +91,11 @@ impl Person {
             rests_beside_baseline: false,
             uncalibrated: Vec::new(),
         };
-        for (place, baseline) in Baseline::of_each(cuts, settings).into_iter().enumerate() {
+        let baselines = Baseline::of_each(cuts, settings);
+        for (place, baseline) in baselines.iter().enumerate() {
             match baseline {
                 _ if barred.contains(&place) => {}
-                Some(baseline) => person.add_session(cuts, place, &baseline, settings.windowing.stride),
+                Some(baseline) => person.add_session(cuts, place, baseline, settings.windowing.stride),
                 None if cuts[place].has_labels() => person.uncalibrated.push(sessions[place].name.clone()),
                 None => {}
             }
@@ -105,6 +106,13 @@ impl Person {
                 count(settings.baseline, "window")
             ));
         }
+        let [resting, loaded] = [Label::Rest, Label::Load].map(|label| {
+            person.samples.iter().filter(|it| it.label == label).map(|it| it.session).collect::<BTreeSet<_>>()
+        });
+        person.rests_beside_baseline |= loaded.into_iter().any(|session| {
+            let source = baselines[session].as_ref().and_then(|baseline| baseline.0.last());
+            source.is_some_and(|(source, _)| *source != session && resting.contains(source))
+        });
         Ok(person)
     }
 

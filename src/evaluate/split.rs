@@ -7,6 +7,7 @@ use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
 use super::{Fold, Person, Pick, Sample};
+use crate::detect::Detector;
 use crate::label::Label;
 
 const PERSONAL_TRAINING_SHARE: f64 = 0.75;
@@ -47,12 +48,18 @@ impl Split {
         }
     }
 
-    /// Folds that test everyone who has both classes. One-class detectors train on rest windows alone.
-    pub fn folds(self, people: &[Person], supervised: bool, seed: u64) -> Vec<Fold> {
+    /// Whether the detector trains on load windows too. The personal split tests the very blocks that it trains on,
+    /// where any drift between them would be learnt as load. So there, only a detector that cannot do without does.
+    pub fn trains_on_load(self, detector: &Detector) -> bool {
+        if self == Self::Personal { detector.needs_positives } else { detector.supervised }
+    }
+
+    /// Folds that test everyone who has both classes. They train on rest windows alone, unless `with_load`.
+    pub fn folds(self, people: &[Person], with_load: bool, seed: u64) -> Vec<Fold> {
         let mut tested: Vec<usize> = (0..people.len())
             .filter(|&person| people[person].has(Label::Rest) && people[person].has(Label::Load))
             .collect();
-        let trains = |label: Label| supervised || label == Label::Rest;
+        let trains = |label: Label| with_load || label == Label::Rest;
         let everything = |person: usize| Pick::of(people, person, |_| true);
         match self {
             Self::Saved => {

@@ -8,8 +8,10 @@ use keylab::evaluate::{CompareSettings, Comparison, Person, Pick, Split, compare
 use keylab::features::{FeatureSet, Windowing};
 use keylab::label::{Labelling, Strategy};
 use keylab::simulate::{Effect, Simulation};
-use keylab::timing::BlockKind;
+use keylab::timing::{BlockKind, KeyClass};
 use proptest::prelude::{any, prop_assert, proptest};
+use rand::prelude::*;
+use rand_pcg::Pcg64;
 
 use crate::curves::area;
 use crate::support::{InMemory, assert_close, assert_says, recording, seeded, session, uneven};
@@ -301,6 +303,48 @@ fn two_perfect_people_prove_little_and_drift_is_named_for_detectors_that_would_s
         });
         assert_eq!(result.conclusion.contains("The null check does not bear this out"), is_doubted);
     }
+}
+
+#[test]
+fn the_default_does_not_learn_the_drift_between_a_persons_own_blocks() {
+    // Each block has a pace of its own inside words and another between them, whatever its label.
+    let mut study =
+        InMemory::simulated(Simulation { people: 200, keys: 1900, effect: Effect::None, ..Simulation::default() });
+    let mut rng = Pcg64::seed_from_u64(1);
+    for recording in study.0.iter_mut().map(|sessions| &mut sessions[0].recording) {
+        let typed = recording.keys.clone();
+        for block in &recording.marks.blocks {
+            let paces = [(); 2].map(|()| rng.random_range(0.75..1.0));
+            for key in block.keys.start + 1..block.keys.end {
+                let pace = paces[usize::from(typed[key].class == Some(KeyClass::Space))];
+                let interval_us = pace * (typed[key].press_us - typed[key - 1].press_us) as f64;
+                recording.keys[key].press_us = recording.keys[key - 1].press_us + interval_us as i64;
+            }
+        }
+    }
+    let settings = CompareSettings {
+        detectors: ["word-pauses", "words", "logistic"].map(String::from).into(),
+        windowing: Windowing { stride: 5, ..Windowing::default() },
+        ..settings(Strategy::Condition, Split::Personal)
+    };
+    let result = compare(&study, &settings).result;
+    result.detectors[..2].iter().for_each(|detector| assert_close(detector.auc.unwrap(), 0.5, 0.05));
+    assert!(result.detectors[2].auc_low > Some(0.5));
+    assert_says(result.notes.join(" "), &["flag any change: logistic.", "fewer windows: logistic."]);
+}
+
+#[test]
+fn drift_is_named_where_rest_shares_a_session_with_the_baseline_and_load_does_not() {
+    let is_named = |sessions: &[&[(&str, usize)]]| {
+        let person = |(id, seed): (&str, usize)| sessions.iter().flat_map(|blocks| typist(id, seed, blocks)).collect();
+        let settings =
+            CompareSettings { detectors: vec!["lof".into()], ..settings(Strategy::Condition, Split::People) };
+        let notes = compare(&InMemory([("A", 1), ("B", 2)].map(person).into()), &settings).result.notes;
+        notes.join(" ").contains("flag any change: lof.")
+    };
+    // The first block is used up by the baseline.
+    assert!(is_named(&[&[("rest", 200), ("rest", 200)], &[("load", 200)]]));
+    assert!(!is_named(&[&[("rest", 200), ("rest", 200), ("load", 200)]]));
 }
 
 #[test]
