@@ -6,13 +6,12 @@
 use std::sync::Arc;
 
 use ndarray::{Array2, Axis, s};
-use rand::prelude::*;
-use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
+use super::roster::{FOLDS, Roster, can_test};
 use super::{
-    CompareResult, CompareSettings, Comparison, DetectorResult, Estimate, HeldOut, KeysSeen, LeftOut, Person, Pick,
-    Sample, Scored, Split, Study, summary,
+    CompareResult, CompareSettings, Comparison, DetectorResult, Estimate, HeldOut, KeysSeen, Person, Pick, Sample,
+    Scored, Split, Study, summary,
 };
 use crate::error::require;
 use crate::identity::{Cohort, KeyWindow, Kind, Lesson, Reader, Typing, Verifier};
@@ -21,25 +20,13 @@ use crate::stats::spread;
 use crate::words::{count, figure, grouped, interval};
 use crate::{Progress, Result};
 
-const FOLDS: usize = 5;
 /// A larger fold is tested in groups of about this many, so that time grows with the people and not their square.
 const GROUP: usize = 30;
 const MOST_TEST_WINDOWS: usize = 200;
 const MOST_ENROL_KEYS: usize = 1_000_000;
-/// With fewer of the cohort's later scores than this, a threshold comes from the enrolment.
-const FEWEST_LATER_SCORES: usize = 40;
 const KEYS_SEEN: [usize; 4] = [25, 50, 100, 200];
 /// The share of an enrolment that the model which sets its threshold is fitted on.
 pub const TRAINING_SHARE: f64 = 0.8;
-
-/// Who takes part, by their place in the study.
-struct Roster {
-    /// Those who can be tested, in folds.
-    folds: Vec<Vec<usize>>,
-    /// Those whom a cohort can learn from, shuffled.
-    teachers: Vec<usize>,
-    left_out: Vec<LeftOut>,
-}
 
 struct Benchmark<'a, S> {
     study: &'a S,
@@ -55,6 +42,7 @@ type Outcome = (Vec<Person>, Vec<DetectorResult>, Vec<Vec<Scored>>);
 /// One owner's test windows, with each model's scores for them.
 type Tested = (Person, Vec<(Vec<f64>, HeldOut)>);
 
+/// Enrols each person on their first `enrol_keys`, and tests on later windows of theirs and of others.
 pub fn compare_identity(
     study: &impl Study,
     settings: &CompareSettings,
@@ -71,7 +59,7 @@ pub fn compare_identity(
         "An enrolment of {enrol_keys} keys is too short for windows of {size} at a stride of {stride}. Enrol on more keys, or shorten one of those."
     );
     let roster = Roster::new(study, &settings, enrol_keys, progress)?;
-    let has_cohort = roster.folds.len() > 1;
+    let has_cohort = roster.has_cohort;
     let mut notes = Vec::new();
     if settings.detectors.is_empty() {
         settings.detectors = settings.detectors_for(has_cohort);
@@ -106,8 +94,7 @@ pub fn compare_identity(
     ));
     notes.push("The threshold of cohort comes from other people's later typing, where there is enough. Any other comes from the end of the enrolment, and cannot promise its rate, as typing drifts afterwards. The false alarms shown are those achieved. The equal error rate needs no threshold.".to_owned());
     notes.push("Most test windows are impostors', which makes precision, average precision and F1 look good for any model. Quote the equal error rate or the AUC.".to_owned());
-    let same_sitting =
-        people.iter().filter(|it| it.samples.iter().any(|own| own.label == Label::Rest && own.session == 0)).count();
+    let same_sitting = roster.tested_where_enrolled;
     notes.extend((same_sitting > 0).then(|| format!(
         "For {}, enrolment and test come from one session, so one day and one keyboard. Errors will be higher on another day, and where people used different keyboards, those helped to tell them apart.",
         count(same_sitting, "person")
@@ -139,64 +126,27 @@ fn conclusion(first: &DetectorResult, size: usize) -> String {
     )
 }
 
-impl Roster {
-    fn new(study: &impl Study, settings: &CompareSettings, enrol_keys: usize, progress: &Progress) -> Result<Self> {
-        let (size, stride, seed) = (settings.windowing.size, settings.windowing.stride, settings.seed);
-        progress.begin("Reading", study.people());
-        let look = |person: usize| {
-            let typing = Typing::of(study.sessions(person));
-
-            let reason = match typing.keys() {
-                _ if typing.sessions.iter().all(|session| session.is_excluded()) => Some("excluded".to_owned()),
-                0 => Some("no typing with holds and key classes".to_owned()),
-                keys if keys < enrol_keys + size => {
-                    Some(format!("fewer than {} keys with holds", grouped(enrol_keys + size)))
-                }
-                _ if !can_test(&typing, enrol_keys, size, stride) => {
-                    Some(format!("sessions or exclusions leave too few runs of {size} keys"))
-                }
-                _ => None,
-            };
-            let absent =
-                reason.map(|reason| typing.sessions.first().map(|it| LeftOut { id: it.participant.clone(), reason }));
-            progress.step().map(|()| (absent, Cohort::can_learn_from(&typing, size)))
-        };
-        let looked = (0..study.people()).into_par_iter().map(look).collect::<Result<Vec<_>>>()?;
-        let mut order: Vec<usize> = (0..study.people()).collect();
-        order.shuffle(&mut Pcg64::seed_from_u64(seed));
-        let tested: Vec<usize> = order.iter().copied().filter(|&person| looked[person].0.is_none()).collect();
-        let teachers: Vec<usize> = order.into_iter().filter(|&person| looked[person].1).collect();
-        require!(
-            tested.len() >= 2,
-            "Comparing identity needs two people with {} keys that have holds and classes, and the project has {}. Add such typing, or enrol on fewer keys (--enrol-keys).",
-            grouped(enrol_keys + size),
-            tested.len()
-        );
-        let deal = |folds: usize| -> Vec<Vec<usize>> {
-            (0..folds).map(|fold| tested.iter().copied().skip(fold).step_by(folds).collect()).collect()
-        };
-        let folds = deal(FOLDS.min(tested.len() / 2));
-        let has_cohort = |fold: &Vec<usize>| {
-            teachers.iter().filter(|it| !fold.contains(it)).take(Cohort::FEWEST_PEOPLE).count() == Cohort::FEWEST_PEOPLE
-        };
-        let folds = if folds.iter().all(has_cohort) { folds } else { deal(1) };
-        Ok(Self { folds, teachers, left_out: looked.into_iter().filter_map(|it| it.0.flatten()).collect() })
-    }
-}
-
 impl<S: Study> Benchmark<'_, S> {
     fn read(&self, people: &[usize]) -> Vec<Typing> {
         people.par_iter().map(|&person| Typing::of(self.study.sessions(person))).collect()
     }
 
     /// The cohort of a fold, and what its people score later on where a threshold is wanted.
-    fn cohort(&self, fold: &[usize], size: usize, with_thresholds: bool) -> Result<(Option<Arc<Cohort>>, Vec<f64>)> {
+    fn cohort(
+        &self,
+        fold: &[usize],
+        size: usize,
+        with_thresholds: bool,
+    ) -> Result<(Option<Arc<Cohort>>, Option<HeldOut>)> {
         let others = self.roster.teachers.iter().copied().filter(|person| !fold.contains(person));
         let typing = self.read(&others.take(Cohort::MOST_PEOPLE).collect::<Vec<_>>());
         let usable: Vec<&Typing> = typing.iter().filter(|person| Cohort::can_learn_from(person, size)).collect();
         let fit = || Cohort::fit(&usable, size, self.enrol_keys, self.progress).map(Arc::new);
         let later = with_thresholds.then(|| Cohort::later_scores(&usable, size, self.enrol_keys, self.progress));
-        Ok(((usable.len() >= Cohort::FEWEST_PEOPLE).then(fit).transpose()?, later.transpose()?.unwrap_or_default()))
+        Ok((
+            (usable.len() >= Cohort::FEWEST_PEOPLE).then(fit).transpose()?,
+            later.transpose()?.flatten().map(HeldOut::new),
+        ))
     }
 
     fn run(&self, kinds: &[Kind], size: usize, with_thresholds: bool) -> Result<Outcome> {
@@ -211,7 +161,7 @@ impl<S: Study> Benchmark<'_, S> {
             let groups = fold.len().div_ceil(GROUP);
             let test = |group: usize| {
                 let members: Vec<usize> = fold.iter().copied().skip(group).step_by(groups).collect();
-                self.test_group(&self.read(&members), &readers, size, with_thresholds.then_some(&later))
+                self.test_group(&self.read(&members), &readers, size, with_thresholds, later.as_ref())
             };
             Ok((0..groups).map(test).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
         };
@@ -220,7 +170,8 @@ impl<S: Study> Benchmark<'_, S> {
         tested.sort_by(|a, b| a.0.id.cmp(&b.0.id));
         let (people, mut by_person): (Vec<Person>, Vec<_>) = tested.into_iter().unzip();
         // Owners share their impostors and their cohort, so their errors are not independent.
-        let factor = Estimate::shared_training_factor(people.len().min(FOLDS));
+        let folds = Some(self.roster.folds.len()).filter(|&folds| folds > 1).unwrap_or(people.len().min(FOLDS));
+        let factor = Estimate::shared_training_factor(folds);
         let summarise = |(place, kind): (usize, &Kind)| {
             let scored = by_person.iter_mut().enumerate().map(|(person, own)| {
                 let (scores, held_out) = std::mem::take(&mut own[place]);
@@ -232,13 +183,14 @@ impl<S: Study> Benchmark<'_, S> {
         Ok((people, results, scores))
     }
 
-    /// Thresholds are set where `later_scores` is given.
+    /// `later_scores` set the threshold of `cohort`. Any other comes from the enrolment.
     fn test_group(
         &self,
         group: &[Typing],
         readers: &[(Kind, Reader)],
         size: usize,
-        later_scores: Option<&[f64]>,
+        with_thresholds: bool,
+        later_scores: Option<&HeldOut>,
     ) -> Result<Vec<Tested>> {
         let later = |typing: &Typing| {
             let all: Vec<usize> = typing.starts(self.enrol_keys..usize::MAX, size, size).collect();
@@ -274,27 +226,20 @@ impl<S: Study> Benchmark<'_, S> {
                     Verifier::fit(*kind, &Lesson { rows, tuning, seed, progress: self.progress, on_epoch: &|_| {} })
                 };
                 let (training, calibrating) = divide(&enrolled);
-                let held_out = if let (Kind::Cohort, Some(later)) = (kind, later_scores)
-                    && later.len() >= FEWEST_LATER_SCORES
-                {
-                    later.to_vec()
-                } else if later_scores.is_some() && training >= Verifier::FEWEST_WINDOWS {
-                    fit(training)?.score(rows.slice_axis(Axis(0), (calibrating..).into()), self.progress)?
+                let held_out = if let (Kind::Cohort, Some(later)) = (kind, later_scores) {
+                    later.clone()
+                } else if with_thresholds && training >= Verifier::FEWEST_WINDOWS {
+                    HeldOut::new(fit(training)?.score(rows.slice_axis(Axis(0), (calibrating..).into()), self.progress)?)
                 } else {
-                    Vec::new()
+                    HeldOut::default()
                 };
-                Ok((fit(rows.nrows())?.score(tested.view(), self.progress)?, HeldOut::new(held_out)))
+                Ok((fit(rows.nrows())?.score(tested.view(), self.progress)?, held_out))
             };
             let scores = readers.iter().enumerate().map(score).collect::<Result<_>>()?;
             self.progress.step().map(|()| Some((facing(group, &tests, owner), scores)))
         };
         Ok((0..group.len()).into_par_iter().map(test).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
-}
-
-fn can_test(typing: &Typing, enrol_keys: usize, size: usize, stride: usize) -> bool {
-    typing.starts(0..enrol_keys, size, stride).count() >= Verifier::FEWEST_WINDOWS
-        && typing.starts(enrol_keys..usize::MAX, size, size).next().is_some()
 }
 
 /// How many of an enrolment's windows train the model for its threshold, and the first that shares no key with those.
@@ -317,14 +262,7 @@ fn facing(group: &[Typing], tests: &[Vec<KeyWindow>], owner: usize) -> Person {
                 .filter(|_| typist != owner)
                 .map(|it| format!("{}/{}", it.participant, it.name)),
         );
-        samples.extend(windows.iter().map(|it| Sample {
-            session: first + it.session,
-            first_key: it.keys.start,
-            last_key: it.keys.end - 1,
-            start_us: it.span_us.0,
-            end_us: it.span_us.1,
-            label,
-        }));
+        samples.extend(windows.iter().map(|it| Sample::of_keys(it, first + it.session, label)));
     }
     Person::of_samples(group[owner].sessions[0].participant.clone(), sessions, samples)
 }

@@ -17,6 +17,7 @@ mod person;
 mod pointer;
 mod race;
 mod result;
+mod roster;
 mod scoring;
 mod settings;
 mod split;

@@ -25,7 +25,10 @@ const PEOPLE_PER_RIVAL: usize = 4;
 const WINDOWS_PER_PERSON: usize = 20;
 const HELD_OUT_ONE_IN: usize = 5;
 const ENOUGH_OWNERS: usize = 36;
+/// Fewer later windows than this cannot set a threshold.
+const FEWEST_LATER_WINDOWS: usize = 40;
 
+/// The way in which typists vary, and where each of them stands.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Cohort {
     prior: Array1<f32>,
@@ -106,14 +109,15 @@ impl Cohort {
     }
 
     /// What owners score some time after they enrolled, which an enrolment alone cannot show. A cohort is too
-    /// kind to its own people, so each is scored by one that leaves them out.
+    /// kind to its own people, so each is scored by one that leaves them out. Each owner gives as many scores, however
+    /// much they typed, as a false-alarm rate is a mean over people. There are none where they typed too little in all.
     pub fn later_scores(
         people: &[&Typing],
         size: usize,
         enrolled_keys: usize,
         progress: &Progress,
-    ) -> Result<Vec<f64>> {
-        let mut scores = Vec::new();
+    ) -> Result<Option<Vec<f64>>> {
+        let mut by_owner: Vec<Vec<f64>> = Vec::new();
         let has_later = |person: &&Typing| person.starts(enrolled_keys..usize::MAX, size, size).next().is_some();
         let (owners, others): (Vec<&Typing>, Vec<&Typing>) = people.iter().copied().partition(has_later);
         let per_round = people.len().div_ceil(HELD_OUT_ONE_IN).min(people.len().saturating_sub(Self::FEWEST_PEOPLE));
@@ -132,9 +136,12 @@ impl Cohort {
                 let sample = spread(later.len(), WINDOWS_PER_PERSON);
                 sample.map(|place| Self::margin(read(later[place]).view(), own.view())).collect::<Vec<_>>()
             };
-            scores.par_extend(held_out.par_iter().flat_map_iter(score));
+            by_owner.par_extend(held_out.par_iter().map(score));
         }
-        Ok(scores)
+        let is_enough = by_owner.iter().map(Vec::len).sum::<usize>() >= FEWEST_LATER_WINDOWS;
+        let evened =
+            by_owner.iter().flat_map(|own| (0..WINDOWS_PER_PERSON).map(|it| own[it * own.len() / WINDOWS_PER_PERSON]));
+        Ok(is_enough.then(|| evened.collect()))
     }
 
     /// A person's direction, from the sum of their windows as they were read.

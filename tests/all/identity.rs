@@ -7,7 +7,7 @@ use keylab::Progress;
 use keylab::evaluate::{CompareSettings, Question, compare_identity};
 use keylab::features::{FeatureSet, Track, Windowing};
 use keylab::guard::{Enrolment, Profile, Verdict, Verification};
-use keylab::identity::{Kind, Typing};
+use keylab::identity::{Cohort, Kind, Typing};
 use keylab::simulate::{Effect, Simulation};
 use keylab::timing::{Entry, KeyClass, Recording, Session};
 
@@ -184,6 +184,39 @@ fn without_a_cohort_the_default_falls_back_and_says_so() {
     .result;
     assert_eq!(few.detectors[0].name, "habits");
     assert_says(few.notes.join(" "), &["too few people"]);
+}
+
+#[test]
+fn the_default_the_interval_and_the_notes_follow_who_can_really_be_tested() {
+    // People with 400 keys can teach a cohort, and cannot be tested.
+    let run = |tested: Vec<Vec<Session>>| {
+        let study = InMemory(tested.into_iter().chain((10..16).map(|it| person(it, 400))).collect());
+        compare_identity(&study, &settings(&[]), 600, &Progress::default()).unwrap().result
+    };
+    let in_sessions = |sessions: usize, keys: usize| {
+        let simulation = Simulation { keys, sessions, effect: Effect::None, ..Simulation::default() };
+        run((0..3).map(|it| simulation.person(it).unwrap()).collect())
+    };
+    // The enrolment ends inside the second of three sessions, or with the first of two.
+    let (inside, apart) = (in_sessions(3, 1200), in_sessions(2, 1200));
+    assert_says(inside.notes.join(" "), &["For 3 people, enrolment and test come from one session"]);
+    assert!(!apart.notes.join(" ").contains("one session"));
+    assert_eq!(apart.detectors[0].name, "cohort");
+    // Five people make two folds.
+    assert_eq!(run((0..5).map(|it| person(it, 900)).collect()).detectors[0].variance_factor, 3.0);
+}
+
+#[test]
+fn each_owner_weighs_alike_in_the_threshold_of_a_cohort() {
+    let later_windows = [2, 20, 20, 0, 0, 0, 0, 0, 0, 0, 0];
+    let people: Vec<Typing> =
+        later_windows.into_iter().enumerate().map(|(it, windows)| Typing::of(person(it, 600 + 50 * windows))).collect();
+    let scores = |people: &[Typing]| {
+        Cohort::later_scores(&people.iter().collect::<Vec<_>>(), 50, 600, &Progress::default()).unwrap()
+    };
+    let all = scores(&people).unwrap();
+    assert_eq!((all.len(), all[..20].chunk_by(|a, b| a == b).count()), (60, 2));
+    assert_eq!(scores(&people[2..]), None);
 }
 
 #[test]
