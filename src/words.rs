@@ -30,6 +30,10 @@ pub fn list<T: ToString>(items: impl IntoIterator<Item = T>) -> String {
         let more = items.split_off(MOST - 1).len();
         items.push(format!("{} more", grouped(more)));
     }
+    joined(&items)
+}
+
+fn joined(items: &[String]) -> String {
     match items.split_last() {
         Some((last, [])) => last.clone(),
         Some((last, others)) => format!("{} and {last}", others.join(", ")),
@@ -45,6 +49,13 @@ pub fn did_you_mean<'a>(given: &str, choices: impl IntoIterator<Item = &'a str>)
         .filter(|choice| likeness(choice) > 0.8)
         .map(|choice| format!(" Did you mean `{choice}`?"))
         .unwrap_or_default()
+}
+
+/// Why `given` names no `thing`, with every name that does.
+pub fn no_such<'a>(thing: &str, given: &str, names: impl IntoIterator<Item = &'a str>) -> String {
+    let names: Vec<String> = names.into_iter().map(String::from).collect();
+    let hint = did_you_mean(given, names.iter().map(String::as_str));
+    format!("There is no {thing} called `{given}`.{hint} They are {}.", joined(&names))
 }
 
 /// "m:ss", or "h:mm:ss" from an hour up.

@@ -12,7 +12,7 @@ use crate::error::{refusal, require};
 use crate::features::{BehaviourWindow, Gesture};
 use crate::stats::spread;
 use crate::timing::{Block, Marks, ParticipantId, Session};
-use crate::words::{count, did_you_mean, list, same_name};
+use crate::words::{count, no_such, same_name};
 use crate::{Progress, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,14 +30,10 @@ impl BehaviourKind {
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        let names = Self::ALL.map(Self::name);
-        Self::ALL.into_iter().find(|kind| same_name(kind.name(), name.trim())).ok_or_else(|| {
-            refusal!(
-                "There is no pointer model called `{name}`.{} They are {}.",
-                did_you_mean(name, names),
-                list(names)
-            )
-        })
+        Self::ALL
+            .into_iter()
+            .find(|kind| same_name(kind.name(), name.trim()))
+            .ok_or_else(|| refusal!("{}", no_such("pointer model", name, Self::ALL.map(Self::name))))
     }
 
     pub fn summary(self) -> &'static str {

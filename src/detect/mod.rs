@@ -11,7 +11,7 @@ use crate::Result;
 use crate::error::refusal;
 use crate::features::FeatureSet::{self, Pause, Rhythm, Word, WordPause};
 use crate::learn::{self, Learner, Setting, Training, Tuning};
-use crate::words::{did_you_mean, list};
+use crate::words::no_such;
 pub use model::Model;
 use model::Scorer;
 
@@ -71,6 +71,7 @@ pub static DETECTORS: [Detector; 13] = [
     ),
 ];
 
+/// One entry of [`DETECTORS`], which can be fitted to give a [`Model`].
 pub struct Detector {
     pub name: &'static str,
     pub summary: &'static str,
@@ -108,14 +109,10 @@ impl Detector {
     }
 
     pub fn named(name: &str) -> Result<&'static Self> {
-        let names = || DETECTORS.iter().map(|detector| detector.name);
-        DETECTORS.iter().find(|detector| detector.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-            refusal!(
-                "There is no detector called `{name}`.{} The detectors are {}.",
-                did_you_mean(name, names()),
-                list(names())
-            )
-        })
+        DETECTORS
+            .iter()
+            .find(|detector| detector.name.eq_ignore_ascii_case(name.trim()))
+            .ok_or_else(|| refusal!("{}", no_such("detector", name, DETECTORS.iter().map(|it| it.name))))
     }
 
     /// The value of every setting, defaults included, once those given have been checked.

@@ -31,6 +31,7 @@ impl<L: Learner> Scorer for L {
     }
 }
 
+/// A fitted [`Detector`], which takes rows in their own units.
 pub struct Model {
     detector: &'static Detector,
     scaler: Scaler,

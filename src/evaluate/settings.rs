@@ -84,6 +84,18 @@ impl CompareSettings {
 
     pub const DEFAULT_FOR_PRESS_TIMES: &str = "pauses";
 
+    const USUAL_FOR_LOAD: [&str; 9] = [
+        "word-pauses",
+        Self::DEFAULT_FOR_PRESS_TIMES,
+        Self::YARDSTICK,
+        "forest",
+        "svm",
+        "lof",
+        "kmeans",
+        "logistic",
+        "words",
+    ];
+
     /// The usual settings for another question. The labels and the seed stay.
     pub fn asking(&self, question: Question) -> Self {
         let mut usual = Self { question, labelling: self.labelling.clone(), seed: self.seed, ..Self::default() };
@@ -110,39 +122,30 @@ impl CompareSettings {
     /// The chosen detectors, or else those that suit the data. It `is_rich` if it has what the best one needs:
     /// key classes for load, a cohort for identity, and people to learn from for injection.
     pub fn detectors_for(&self, is_rich: bool) -> Vec<String> {
-        if self.detectors.is_empty() && self.question == Question::Injection {
-            let suits = |kind: &ScriptKind| {
-                if is_rich { !matches!(kind, ScriptKind::Lstm) } else { matches!(kind, ScriptKind::Ranges) }
-            };
-            return ScriptKind::all().filter(suits).map(|kind| kind.name().to_owned()).collect();
+        if !self.detectors.is_empty() {
+            return self.detectors.clone();
         }
-        if self.detectors.is_empty() && self.question == Question::Pointer {
-            return BehaviourKind::ALL[usize::from(!is_rich)..].iter().map(|kind| kind.name().to_owned()).collect();
-        }
-        if self.detectors.is_empty() && self.question != Question::Load {
-            // The network takes seconds for each person, and so waits to be asked for.
-            let suits = |kind: &Kind| !matches!(kind, Kind::Lstm) && (is_rich || !matches!(kind, Kind::Cohort));
-            return Kind::all().filter(suits).map(|kind| kind.name().to_owned()).collect();
-        }
-        let usual = [
-            "word-pauses",
-            Self::DEFAULT_FOR_PRESS_TIMES,
-            Self::YARDSTICK,
-            "forest",
-            "svm",
-            "lof",
-            "kmeans",
-            "logistic",
-            "words",
-        ];
-        let suits = |name: &&str| is_rich || Detector::named(name).is_ok_and(|it| !it.features.needs_classes());
-        if self.detectors.is_empty() {
-            usual.into_iter().filter(suits).map(String::from).collect()
-        } else {
-            self.detectors.clone()
-        }
+        // The networks are slow, and so wait to be asked for.
+        let names: Vec<&str> = match self.question {
+            Question::Load => {
+                let suits = |name: &&str| is_rich || Detector::named(name).is_ok_and(|it| !it.features.needs_classes());
+                Self::USUAL_FOR_LOAD.into_iter().filter(suits).collect()
+            }
+            Question::Identity { .. } => {
+                let suits = |kind: &Kind| !matches!(kind, Kind::Lstm) && (is_rich || !matches!(kind, Kind::Cohort));
+                Kind::all().filter(suits).map(Kind::name).collect()
+            }
+            Question::Pointer if is_rich => BehaviourKind::ALL.map(BehaviourKind::name).into(),
+            Question::Pointer => vec![BehaviourKind::Ensemble.name()],
+            Question::Injection if is_rich => {
+                ScriptKind::all().filter(|kind| !matches!(kind, ScriptKind::Lstm)).map(ScriptKind::name).collect()
+            }
+            Question::Injection => vec![ScriptKind::Ranges.name()],
+        };
+        names.into_iter().map(String::from).collect()
     }
 
+    /// The chosen detectors of a load comparison.
     pub fn chosen(&self) -> Result<Vec<&'static Detector>> {
         self.detectors.iter().map(|name| Detector::named(name)).collect()
     }

@@ -27,6 +27,7 @@ pub struct TrainedDetector {
     trained_on: Fingerprints,
 }
 
+/// Fits a detector and the yardstick on all labelled typing, with thresholds from inner folds.
 pub fn train(
     study: &impl Study,
     study_name: &str,

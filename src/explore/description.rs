@@ -48,7 +48,9 @@ pub struct PromptTally {
     pub missed: usize,
 }
 
+/// Measures every block of every person, and sums them by label.
 pub fn describe(study: &impl Study, settings: &CompareSettings, progress: &Progress) -> Result<Description> {
+    settings.windowing.check()?;
     progress.begin("Describing the study", study.people());
     let read = |person: usize| progress.step().map(|()| row(&study.sessions(person), study.group(person), settings));
     let people: Vec<Option<PersonRow>> = (0..study.people()).into_par_iter().map(read).collect::<Result<_>>()?;

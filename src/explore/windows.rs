@@ -69,6 +69,7 @@ fn place_of(names: &mut Vec<String>, name: &str) -> usize {
     })
 }
 
+/// Computes every load feature that the study allows, on windows that are thinned to suit a picture.
 pub fn explore(
     study: &impl Study,
     labelling: &Labelling,

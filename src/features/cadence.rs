@@ -35,10 +35,12 @@ fn describe(batch: Batch<'_>, rows: &mut [f64]) {
     }
 }
 
+/// A zero denominator gives 0.
 pub fn ratio(above: Option<f64>, below: Option<f64>) -> Option<f64> {
     above.zip(below).map(|(above, below)| if below == 0.0 { 0.0 } else { above / below })
 }
 
+/// One row of the `cadence` set.
 pub fn cadence(strokes: &[Stroke]) -> [f64; 19] {
     let [intervals, holds, flights] = [|it: &Stroke| it.interval, |it: &Stroke| it.hold, |it: &Stroke| it.flight]
         .map(|timing| Stroke::present(strokes, timing));

@@ -33,6 +33,7 @@ fn describe(batch: Batch<'_>, rows: &mut [f64]) {
     }
 }
 
+/// One row of the `dynamics` set.
 pub fn dynamics(strokes: &[Stroke]) -> Vec<f64> {
     let hold_in = |class: usize| move |it: &Stroke| if it.folded_class() == class { it.hold } else { f64::NAN };
     let series: [&dyn Fn(&Stroke) -> f64; 9] = [

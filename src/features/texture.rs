@@ -8,7 +8,7 @@ use crate::stats::{mean, sample_sd, sorted_quantile};
 use crate::timing::KeyClass::{self, Alphanumeric, Correction, Modifier, Space};
 
 /// Of intervals to classes, of holds to classes, and of timings to one another.
-pub const TIE_GROUPS: [std::ops::Range<usize>; 3] = [0..8, 8..13, 13..18];
+const TIE_GROUPS: [std::ops::Range<usize>; 3] = [0..8, 8..13, 13..18];
 /// Added before a logarithm is taken, so that a coarse clock's zeros do no harm.
 const SOFTENING_MS: f64 = 8.0;
 
@@ -126,7 +126,7 @@ impl Texture {
         Self { ties, shape }
     }
 
-    /// The root mean square of each of [`TIE_GROUPS`], which is about 1 by chance.
+    /// The root mean square of each of the three groups of ties, which is about 1 by chance.
     pub fn strengths(&self) -> [f64; 3] {
         TIE_GROUPS.map(|group| {
             let squares: Vec<f64> = self.ties[group].iter().filter(|it| !it.is_nan()).map(|it| it * it).collect();

@@ -10,7 +10,7 @@ use crate::behaviour::BehaviourKind;
 use crate::error::refusal;
 use crate::identity::Kind;
 use crate::timing::ParticipantId;
-use crate::words::{did_you_mean, list};
+use crate::words::no_such;
 
 /// What a profile is, apart from its numbers.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,8 +70,8 @@ impl Wanted {
     pub fn named(name: &str) -> Result<Self> {
         let typing = Kind::named(name).map(|kind| Self::Typing(Some(kind)));
         typing.or_else(|_| BehaviourKind::named(name).map(|kind| Self::Behaviour(Some(kind)))).map_err(|_| {
-            let names = || Kind::all().map(Kind::name).chain(BehaviourKind::ALL.map(BehaviourKind::name));
-            refusal!("There is no model called `{name}`.{} They are {}.", did_you_mean(name, names()), list(names()))
+            let names = Kind::all().map(Kind::name).chain(BehaviourKind::ALL.map(BehaviourKind::name));
+            refusal!("{}", no_such("model", name, names))
         })
     }
 

@@ -27,6 +27,7 @@ pub struct Reading {
     pub level: f64,
 }
 
+/// Follows one session, live or saved, with a trained load detector.
 pub struct Gauge {
     trained: Arc<TrainedDetector>,
     /// It says which conditions are rest.

@@ -46,6 +46,7 @@ impl Watched {
     }
 }
 
+/// The rulings on keys and pointer so far, over one or more sessions.
 pub struct Vigil {
     pub profile: Arc<BehaviourProfile>,
     pub sensitivity: Sensitivity,

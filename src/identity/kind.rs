@@ -5,7 +5,7 @@ use crate::Result;
 use crate::detect::Detector;
 use crate::error::refusal;
 use crate::learn::{Setting, Tuning, resolve_tuning};
-use crate::words::{did_you_mean, list};
+use crate::words::no_such;
 
 /// The detectors of [`crate::detect`] that serve here, on the dynamics features.
 const ON_DYNAMICS: [&str; 5] = ["svm", "scaled-manhattan", "mahalanobis", "nearest-mahalanobis", "outlier-count"];
@@ -27,14 +27,9 @@ impl Kind {
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        let names = || Self::all().map(Self::name);
-        Self::all().find(|kind| kind.name().eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
-            refusal!(
-                "There is no identity model called `{name}`.{} They are {}.",
-                did_you_mean(name, names()),
-                list(names())
-            )
-        })
+        Self::all()
+            .find(|kind| kind.name().eq_ignore_ascii_case(name.trim()))
+            .ok_or_else(|| refusal!("{}", no_such("identity model", name, Self::all().map(Self::name))))
     }
 
     pub fn name(self) -> &'static str {

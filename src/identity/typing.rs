@@ -8,6 +8,7 @@ use crate::timing::{IntervalRule, Intervals, Keystroke, Micros, Recording, Sessi
 /// Some corpora have a session for each sentence. Windows run on across sessions that are shorter than this.
 const SHORT_SESSION_KEYS: usize = 200;
 
+/// All of one person's usable keys, across their sessions.
 pub struct Typing {
     pub sessions: Vec<Session>,
     /// Of every key that no exclusion touches.

@@ -4,7 +4,7 @@ use crate::Result;
 use crate::detect::Detector;
 use crate::error::refusal;
 use crate::learn::{Setting, Tuning, resolve_tuning};
-use crate::words::{did_you_mean, list, same_name};
+use crate::words::{no_such, same_name};
 
 #[derive(Clone, Copy)]
 pub enum ScriptKind {
@@ -25,14 +25,9 @@ impl ScriptKind {
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        let names = || Self::all().map(Self::name);
-        Self::all().find(|kind| same_name(kind.name(), name.trim())).ok_or_else(|| {
-            refusal!(
-                "There is no detector of scripts called `{name}`.{} They are {}.",
-                did_you_mean(name, names()),
-                list(names())
-            )
-        })
+        Self::all()
+            .find(|kind| same_name(kind.name(), name.trim()))
+            .ok_or_else(|| refusal!("{}", no_such("detector of scripts", name, Self::all().map(Self::name))))
     }
 
     pub fn name(self) -> &'static str {

@@ -45,7 +45,7 @@ phrases! {
     KeptPressTimes "kept_press_times" "The time at which you press each key.";
     KeptHolds "kept_holds" "How long you hold each key, and its kind (such as letter, space or correction). This shows how long your words are.";
     KeptPairs "kept_pairs" "Whether two letters in a row form a common English pair. This tells a little about the text.";
-        KeptPointer "kept_pointer" "Where the pointer moves, and when you click and scroll. Do not use an on-screen keyboard: the clicks would show your text.";
+    KeptPointer "kept_pointer" "Where the pointer moves, and when you click and scroll. Do not use an on-screen keyboard: the clicks would show your text.";
     KeptElsewhere "kept_elsewhere" "This covers typing in all your other programs, passwords too, while recording is on.";
     KeptCopyError "kept_copy_error" "How accurately you copy, as one number for each part.";
     KeptAnswers "kept_answers" "The ratings and other answers that you give.";
@@ -58,7 +58,7 @@ phrases! {
     TimeLeft "time_left" "{time} left";
     CopyTask "copy_task" "Copy the text as you would normally type.";
     FreeTask "free_task" "Write freely, as you would normally type.";
-        ClickTask "click_task" "Click each target as you normally would. It jumps when you come near.";
+    ClickTask "click_task" "Click each target as you normally would. It jumps when you come near.";
     Target "target" "Target {number} of {targets}";
     EnrolledKeys "enrolled_keys" "Keys so far: {keys}";
     EnrolledWindows "enrolled_windows" "Good windows: {good} of {needed}";

@@ -1,9 +1,10 @@
 //! Simulated scripts. They yield timing series, and keylab never sends a key.
 
 use rand::prelude::*;
-use rand_distr::{Exp1, StandardNormal};
+use rand_distr::Exp1;
 use rand_pcg::Pcg64;
 
+use super::normal;
 use crate::stats::median;
 use crate::timing::KeyClass;
 
@@ -28,10 +29,6 @@ pub enum Family {
     Pausing,
     /// A person's own timing, made faster or slower.
     Replay,
-}
-
-fn normal(rng: &mut Pcg64) -> f64 {
-    rng.sample(StandardNormal)
 }
 
 impl Family {

@@ -6,6 +6,7 @@ mod injector;
 mod typist;
 
 use rand::prelude::*;
+use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 use serde::{Deserialize, Serialize};
 
@@ -71,6 +72,10 @@ impl Simulation {
         });
         Ok(sessions.collect())
     }
+}
+
+fn normal(rng: &mut Pcg64) -> f64 {
+    rng.sample(StandardNormal)
 }
 
 fn shares(total: usize, parts: usize) -> impl Iterator<Item = usize> {

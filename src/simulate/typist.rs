@@ -1,10 +1,9 @@
 //! One simulated person: log-normal intervals, a tempo that wanders, and pauses between words.
 
 use rand::prelude::*;
-use rand_distr::StandardNormal;
 use rand_pcg::Pcg64;
 
-use super::Effect;
+use super::{Effect, normal};
 use crate::timing::{KeyClass, Keystroke, Micros};
 
 /// How much of the tempo carries over from one key to the next.
@@ -71,10 +70,6 @@ impl Typist {
             KeyClass::Space
         }
     }
-}
-
-fn normal(rng: &mut Pcg64) -> f64 {
-    rng.sample(StandardNormal)
 }
 
 fn log_normal(rng: &mut Pcg64, median: f64, log_sd: f64) -> f64 {

@@ -27,7 +27,7 @@ pub struct Marks {
 }
 
 impl Marks {
-    pub fn answers_in(&self, block: &Block) -> &[Answer] {
+    fn answers_in(&self, block: &Block) -> &[Answer] {
         let start = self.answers.partition_point(|answer| answer.at_us < block.start_us);
         &self.answers[start..self.answers.partition_point(|answer| answer.at_us <= block.end_us).max(start)]
     }

@@ -135,6 +135,11 @@ fn the_default_follows_the_data_and_copes_with_typing_that_has_no_words() {
 }
 
 #[test]
+fn a_wrong_name_is_answered_with_every_detector() {
+    assert_says(Detector::named("?").err().unwrap(), &keylab::detect::DETECTORS.each_ref().map(|it| it.name));
+}
+
+#[test]
 fn sessions_of_one_class_each_give_chance_on_noise() {
     let person = |index: usize| {
         let mut sessions = Simulation { sessions: 3, keys: 2400, effect: Effect::None, ..Simulation::default() }
