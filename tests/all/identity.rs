@@ -354,5 +354,5 @@ fn the_default_meets_its_error_rates_on_real_essays_and_beats_the_svm_by_far() {
     let eer = |place: usize| result["detectors"][place]["eer"].as_f64().unwrap();
     let at_200 = result["keys_seen"].as_array().unwrap().iter().find(|it| it["keys"] == 200).unwrap();
     assert!(eer(0) <= 0.05 && eer(1) > 0.15 && at_200["eer"]["mean"].as_f64().unwrap() <= 0.02);
-    assert!(result["detectors"][0]["false_alarm_rate"].as_f64().unwrap() <= 0.1);
+    assert!(result["detectors"][0]["false_alarm_rate"].as_f64().unwrap() <= 0.08);
 }
