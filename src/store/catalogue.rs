@@ -43,6 +43,12 @@ impl SessionEntry {
         self.unfinished.is_some()
     }
 
+    /// Checks its files against their checksums, which is far quicker than loading them.
+    pub fn verify(&self) -> Result<()> {
+        if self.is_unfinished() { Ok(()) } else { self.file.verify(&self.folder) }
+    }
+
+    /// Reads its keys and pointer events.
     pub fn load(&self) -> Result<Session> {
         let recording = self.unfinished.as_deref().cloned().map_or_else(|| self.file.load(&self.folder), Ok)?;
         let resumed = self.file.header.run().is_some_and(|run| run.resumed);

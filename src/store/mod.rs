@@ -36,12 +36,12 @@ pub use analysis::{Analysis, AnalysisRecord};
 pub use catalogue::{Catalogue, SessionEntry};
 pub(crate) use files::{safe_name, unused_name, write_atomically};
 pub use journal::{Journal, JournalRecord, replay};
-
 pub use participant::Participant;
 pub use project::{FieldKit, Project, ProjectSettings};
 pub use protocols::ProtocolFile;
 pub use recent::Recent;
 pub use scores::ScoreRow;
+pub(crate) use session::require_outside_sessions;
 pub use session::{Origin, RunRecord, SessionFile, SessionHeader, digest};
 pub use sources::Sources;
 pub use table::Table;

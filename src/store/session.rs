@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use polars::prelude::PolarsResult;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use super::files::{read_ron, safe_name, to_ron, unused_name, write_atomically};
 use super::formats::Start;
 use super::{Project, Transaction, keys, pointer};
-use crate::Result;
 use crate::error::{FileContext, refusal, require};
 use crate::injection::Scanner;
 use crate::protocol::{Protocol, StartingPoint};
@@ -18,6 +18,7 @@ use crate::timing::{
     Fingerprints, Flag, Marks, Micros, ParticipantId, Privacy, Recording, Session, clock_step_us, seconds,
 };
 use crate::words::{hex, same_name};
+use crate::{Error, Result};
 
 pub(super) const SESSION_FILE: &str = "session.ron";
 const KEYS_FILE: &str = "keys.parquet";
@@ -37,15 +38,17 @@ pub fn digest(Recording { keys, pointer, .. }: &Recording) -> String {
 /// A file's length and CRC-32, so that damage is noticed and never misread.
 type Seal = (u64, u32);
 
-fn load_sealed<T>(
-    path: &Path,
-    seal: Seal,
-    rows: usize,
-    decode: fn(Vec<u8>) -> polars::prelude::PolarsResult<Vec<T>>,
-) -> Result<Vec<T>> {
+fn damaged(path: &Path) -> Error {
+    refusal!("{} is damaged. Restore it from a backup.", path.display())
+}
+
+fn read_sealed(path: &Path, seal: Seal) -> Result<Vec<u8>> {
     let bytes = fs::read(path).while_trying("read", path)?;
-    let read = (crc32fast::hash(&bytes) == seal.1).then(|| decode(bytes).ok()).flatten().filter(|it| it.len() == rows);
-    read.ok_or_else(|| refusal!("{} is damaged. Restore it from a backup.", path.display()))
+    if crc32fast::hash(&bytes) == seal.1 { Ok(bytes) } else { Err(damaged(path)) }
+}
+
+fn load_sealed<T>(path: &Path, seal: Seal, rows: usize, decode: fn(Vec<u8>) -> PolarsResult<Vec<T>>) -> Result<Vec<T>> {
+    decode(read_sealed(path, seal)?).ok().filter(|it| it.len() == rows).ok_or_else(|| damaged(path))
 }
 
 /// What is known of a session before its first key.
@@ -202,10 +205,10 @@ impl SessionFile {
         mut self,
         folder: &Path,
         recording: &Recording,
-        keys: polars::prelude::PolarsResult<Vec<u8>>,
+        keys: PolarsResult<Vec<u8>>,
         write: impl Fn(&Path, &[u8]) -> Result<()>,
     ) -> Result<Self> {
-        let seal = |name: &str, bytes: polars::prelude::PolarsResult<Vec<u8>>| {
+        let seal = |name: &str, bytes: PolarsResult<Vec<u8>>| {
             let bytes = bytes.map_err(|error| refusal!("{name} could not be encoded: {error}."))?;
             write(&folder.join(name), &bytes).map(|()| (bytes.len() as u64, crc32fast::hash(&bytes)))
         };
@@ -222,11 +225,17 @@ impl SessionFile {
         self.write(folder, recording, write_atomically)
     }
 
+    fn seals(&self) -> impl Iterator<Item = (&'static str, Seal)> {
+        std::iter::once((KEYS_FILE, self.keys_file)).chain(self.pointer_file.map(|seal| (POINTER_FILE, seal)))
+    }
+
+    pub(super) fn verify(&self, folder: &Path) -> Result<()> {
+        self.seals().try_for_each(|(name, seal)| read_sealed(&folder.join(name), seal).map(drop))
+    }
+
     pub(super) fn read(folder: &Path) -> Result<Self> {
         let file: Self = read_ron(&folder.join(SESSION_FILE))?;
-        for (name, seal) in
-            std::iter::once((KEYS_FILE, file.keys_file)).chain(file.pointer_file.map(|it| (POINTER_FILE, it)))
-        {
+        for (name, seal) in file.seals() {
             let path = folder.join(name);
             let length = fs::metadata(&path).while_trying("read", &path)?.len();
             require!(length == seal.0, "{} has been cut or changed. Restore it from a backup.", path.display());
@@ -250,6 +259,16 @@ impl SessionFile {
             .map(|seal| load_sealed(&folder.join(POINTER_FILE), seal, self.pointer_events, pointer::decode));
         Ok(Recording { keys, pointer: pointer.transpose()?.unwrap_or_default(), marks: self.marks.clone() })
     }
+}
+
+/// Refuses a file of output that would land among a session's files, where it could replace the recording.
+pub(crate) fn require_outside_sessions(path: &Path) -> Result<()> {
+    require!(
+        !path.with_file_name(SESSION_FILE).exists(),
+        "{} lies in the folder of a session, which holds the recording alone. Name another place.",
+        path.display()
+    );
+    Ok(())
 }
 
 impl Project {

@@ -4,13 +4,13 @@
 
 mod accounts;
 mod add;
+mod batches;
 mod compare;
 mod detect;
 mod enrol;
 mod erase;
 mod exclude;
 mod export;
-
 mod field;
 mod guard_replay;
 mod import;
@@ -37,7 +37,6 @@ pub use enrol::{Material, enrol, enrolment_plan, replay};
 pub use erase::{ErasedLive, erase_latest_typing, erase_participant};
 pub use exclude::{exclude, restore};
 pub use export::{ExportFormat, ExportOptions, Written, export, export_behaviour, export_features};
-
 pub use field::{pack_field_data, prepare_field_kit};
 pub use guard_replay::{Recorded, replay_behaviour};
 pub use import::{ImportRequest, NameFrom, Preview, Query, import, import_with, kept_hints, preview};

@@ -197,3 +197,35 @@ fn many_people_go_out_as_partitions_and_come_back() {
     lab.succeed("export study --format parquet --out out");
     assert_says(told(&lab, "import back out"), &["1,200 presses", "600 people"]);
 }
+
+#[test]
+fn every_export_skips_a_damaged_session_with_a_note_and_writes_the_rest() {
+    let lab = Lab::new();
+    lab.simulate(3, 400);
+    let path = "study/participants/sim42-02/1/keys.parquet";
+    let mut keys = std::fs::read(lab.path(path)).unwrap();
+    keys[900] ^= 1;
+    lab.write(path, keys);
+    for (format, out) in [("csv", "a.csv"), ("csv", "a.parquet"), ("tidy", "t"), ("parquet", "p"), ("bids", "b")] {
+        let notes = told(&lab, &format!("export study --format {format} --out out/{out}"));
+        assert_says(notes, &["sim42-02/1 was skipped", "keys.parquet is damaged", "Wrote 800 presses"]);
+        assert_says(told(&lab, &format!("import back/{out} out/{out}")), &["800 presses in 2 sessions"]);
+    }
+    assert_says(told(&lab, "features study --out out/f.csv"), &["sim42-02/1 was skipped", "Wrote 600 windows"]);
+    for path in files_under(&lab.path("out")) {
+        let text = format!("{path:?}{}", String::from_utf8_lossy(&std::fs::read(&path).unwrap()));
+        assert!(!text.contains("sim42-02"), "{path:?}");
+    }
+}
+
+#[test]
+fn no_export_replaces_a_recording() {
+    let lab = Lab::new();
+    lab.simulate(1, 400);
+    let before = lab.files();
+    for command in ["features study", "export study --format parquet"] {
+        let refusal = lab.fail(&format!("{command} --out study/participants/sim42-01/1/keys.parquet"));
+        assert_says(refusal, &["folder of a session"]);
+    }
+    assert_eq!(lab.files(), before);
+}

@@ -3,25 +3,21 @@
 use std::path::Path;
 
 use polars::prelude::{DataFrame, PolarsResult};
-use rayon::prelude::*;
 
 use super::Written;
-use super::tables::unbuilt;
+use super::rows::{readable, unbuilt, write_table};
 use crate::error::require;
 use crate::features::{BehaviourWindow, FeatureSet, Windowing};
-
 use crate::store::formats::feature_table;
 use crate::store::{Catalogue, SessionEntry, TableFormat};
 use crate::timing::Session;
-use crate::words::count;
 use crate::{Progress, Result};
-
-const SESSIONS_AT_ONCE: usize = 16;
 
 fn has_exclusions(catalogue: &Catalogue) -> bool {
     catalogue.study_sessions().any(|entry| !entry.exclusions.is_empty())
 }
 
+/// One row for each window of keys, as CSV or Parquet by the extension.
 pub fn export_features(
     catalogue: &Catalogue,
     set: FeatureSet,
@@ -67,16 +63,11 @@ fn write(
     progress: &Progress,
     to_frame: impl Fn(&Session) -> PolarsResult<DataFrame> + Sync,
 ) -> Result<Written> {
-    let entries: Vec<&SessionEntry> = catalogue.study_sessions().collect();
+    let (entries, notes) = readable(catalogue, progress)?;
     progress.begin("Writing", entries.len());
-    let mut notes = Vec::new();
-    let simulated = entries.iter().filter(|entry| entry.file.header.is_simulated()).count();
-    notes.extend((simulated > 0).then(|| format!("Simulated data: {}.", count(simulated, "session"))));
-    let load = |entry: &&SessionEntry| entry.load().map(|session| to_frame(&session));
-    let loaded = entries.chunks(SESSIONS_AT_ONCE).flat_map(|entries| entries.par_iter().map(load).collect::<Vec<_>>());
-    let readable = loaded
-        .filter_map(|frame| frame.inspect_err(|error| notes.push(format!("A session was skipped. {error}"))).ok());
-    let frames = readable.map(|frame| progress.step().and(frame.map_err(unbuilt)));
-    let rows = format.write(path, frames.filter(|frame| frame.as_ref().map_or(true, |frame| frame.height() > 0)))?;
-    Ok(Written { rows, notes })
+    let frames = |entry: &&SessionEntry| {
+        progress.step()?;
+        Ok(vec![to_frame(&entry.load()?).map_err(unbuilt)?])
+    };
+    Ok(Written { rows: write_table(&entries, frames, format, path)?.map_or(0, |it| it.0), notes })
 }

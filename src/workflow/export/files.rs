@@ -3,34 +3,21 @@
 use std::path::{Path, PathBuf};
 
 use polars::prelude::*;
-use rayon::prelude::*;
 
 use super::ExportFormat;
-use super::tables::{Export, Person, RECORDED, TABLES, unbuilt};
+use super::rows::{unbuilt, write_table};
+use super::tables::{Export, Person, RECORDED, TABLES};
 use crate::Result;
 use crate::store::formats::{bids, dictionary};
 use crate::store::{TableFormat, safe_name};
 use crate::words::count;
-
-/// A thread that waits for polars takes on more people meanwhile. Without a bound, that overflows its stack.
-const PEOPLE_AT_ONCE: usize = 8;
+use crate::workflow::batches::in_batches;
 
 impl Export<'_> {
     /// Gives its rows and its columns, unless it is empty.
     fn write_file(&self, table: &str, format: TableFormat, path: &Path) -> Result<Option<(usize, SchemaRef)>> {
-        let mut schema = None;
-        let people = self
-            .people
-            .chunks(PEOPLE_AT_ONCE)
-            .flat_map(|some| some.par_iter().map(|person| self.frames(table, person)).collect::<Vec<_>>());
-        let frames = people.flat_map(|frames| {
-            frames.map_or_else(|error| vec![Err(error)], |frames| frames.into_iter().map(|it| Ok(it.1)).collect())
-        });
-        let rows = format.write(
-            path,
-            frames.inspect(|frame| schema = schema.take().or(frame.as_ref().ok().map(|it| it.schema().clone()))),
-        )?;
-        Ok(schema.map(|schema| (rows, schema)))
+        let frames = |person: &Person<'_>| Ok(self.frames(table, person)?.into_iter().map(|it| it.1).collect());
+        write_table(&self.people, frames, format, path)
     }
 
     /// `write` gets the place of each person who has rows, and gives the columns as it wrote them.
@@ -39,15 +26,13 @@ impl Export<'_> {
         table: &str,
         write: impl Fn(usize, Vec<(usize, DataFrame)>) -> Result<SchemaRef> + Sync,
     ) -> Result<Option<(usize, SchemaRef)>> {
-        let one = |(place, person): (usize, &Person<'_>)| {
-            let frames = self.frames(table, person)?;
+        let one = |&place: &usize| {
+            let frames = self.frames(table, &self.people[place])?;
             let rows: usize = frames.iter().map(|it| it.1.height()).sum();
             (rows > 0).then(|| write(place, frames).map(|schema| (rows, schema))).transpose()
         };
-        let mut written = Vec::new();
-        for some in self.people.iter().enumerate().collect::<Vec<_>>().chunks(PEOPLE_AT_ONCE) {
-            written.extend(some.par_iter().copied().map(one).collect::<Result<Vec<_>>>()?);
-        }
+        let places: Vec<usize> = (0..self.people.len()).collect();
+        let written = in_batches(&places, one).collect::<Result<Vec<_>>>()?;
         Ok(written.into_iter().flatten().reduce(|a, b| (a.0 + b.0, a.1)))
     }
 

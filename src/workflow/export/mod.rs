@@ -2,6 +2,7 @@
 
 mod features;
 mod files;
+mod rows;
 mod tables;
 
 use std::path::Path;
@@ -16,6 +17,7 @@ use crate::{Progress, Result};
 pub use features::{export_behaviour, export_features};
 use tables::{Export, Person, TABLES, newest_scores};
 
+/// The presses or windows that an export wrote, and what the user should know of it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Written {
     pub rows: usize,
@@ -60,7 +62,7 @@ pub fn export(
         !(options.utc && options.anonymous),
         "UTC times would give away the dates that an export for sharing drops. Choose one of the two."
     );
-    let entries: Vec<&SessionEntry> = catalogue.study_sessions().collect();
+    let (entries, mut notes) = rows::readable(catalogue, progress)?;
     require!(
         entries.iter().any(|it| it.file.keys + it.file.pointer_events > 0),
         "The project has no keys to export. Record, import or simulate some first."
@@ -78,21 +80,18 @@ pub fn export(
             .filter(|&number| number > 0)
             .map(|number| count(number, "session"))
     };
-    let notes = [
-        counted(|it| it.file.header.is_simulated()).map(|sessions| format!("Simulated data: {sessions}.")),
+    let remarks = [
         counted(|it| tidy::utc(it.file.header.started(), 0).is_none()).filter(|_| options.utc).map(|sessions| {
             format!("The UTC times are empty for {sessions}, whose start is unknown or has no time zone.")
         }),
         counted(|it| !it.file.marks.probes.is_empty())
             .map(|_| "The clicking task's targets are in no table. They stay in each session.ron.".to_owned()),
-        (!catalogue.problems.is_empty())
-            .then(|| format!("Left out, as they could not be read: {}.", count(catalogue.problems.len(), "file"))),
         options.anonymous.then(|| {
             "The ids were replaced at random, and no key to them was kept. Timing can still tell people apart."
                 .to_owned()
         }),
     ];
-    let mut notes: Vec<String> = notes.into_iter().flatten().collect();
+    notes.extend(remarks.into_iter().flatten());
     let single = match (options.format, TableFormat::of(path)) {
         (ExportFormat::Csv | ExportFormat::Parquet, Ok(TableFormat::Parquet)) => Some(TableFormat::Parquet),
         (format, _) => (format == ExportFormat::Csv).then_some(TableFormat::Csv),

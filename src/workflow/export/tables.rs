@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use polars::prelude::*;
 
 use super::ExportOptions;
-use crate::error::refusal;
+use super::rows::unbuilt;
 use crate::evaluate::Question;
 use crate::features::FeatureSet;
 use crate::label::Strategy;
@@ -49,10 +49,6 @@ pub(super) struct Export<'a> {
     pub extra: ExtraColumns,
     pub scores: Option<Scores>,
     pub progress: &'a Progress,
-}
-
-pub(super) fn unbuilt(error: PolarsError) -> crate::Error {
-    refusal!("The table could not be built: {error}.")
 }
 
 impl Export<'_> {

@@ -3,8 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-
 use super::{ImportRequest, People, Query};
 use crate::error::{refusal, require};
 use crate::features::words_per_minute;
@@ -14,12 +12,11 @@ use crate::store::{Catalogue, Origin, Sources, digest};
 use crate::timing::{Recording, Session, millis};
 use crate::words::{amount, count, figure, list, same_name};
 use crate::workflow::add::{Added, Incoming, is_copy};
+use crate::workflow::batches::in_batches;
 use crate::{Progress, Result};
 
 /// With more files than this, what they say is summed up.
 const MOST_DESCRIBED: usize = 8;
-/// A thread that waits for polars takes on more files meanwhile. Without a bound, that overflows its stack.
-const FILES_AT_ONCE: usize = 16;
 /// Shorter sessions can be alike by chance.
 const FEWEST_KEYS_OF_A_COPY: usize = 20;
 
@@ -105,9 +102,7 @@ fn parts<'a>(sources: &'a Sources, hints: &Hints, progress: &Progress) -> Result
         let is_needed = *is_named && parts.iter().all(|part| part.is_no_log);
         progress.step().map(|()| parts.into_iter().map(|part| (path.as_path(), is_needed, part)).collect::<Vec<_>>())
     };
-    let all: Vec<_> =
-        sources.files.chunks(FILES_AT_ONCE).flat_map(|some| some.par_iter().map(read).collect::<Vec<_>>()).collect();
-    Ok(all.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    Ok(in_batches(&sources.files, read).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
 }
 
 #[derive(Default)]
