@@ -51,7 +51,7 @@ impl SessionEntry {
     /// Reads its keys and pointer events.
     pub fn load(&self) -> Result<Session> {
         let recording = self.unfinished.as_deref().cloned().map_or_else(|| self.file.load(&self.folder), Ok)?;
-        let resumed = self.file.header.run().is_some_and(|run| run.resumed);
+        let resumed = self.file.header.is_resumed();
         let session = Session::new(self.participant.clone(), self.name().to_owned(), recording);
         Ok(Session { resumed, exclusions: self.exclusions.clone(), ..session })
     }

@@ -67,6 +67,9 @@ pub enum Origin {
         simulated: bool,
         #[serde(default)]
         started: Option<Start>,
+        /// See [`RunRecord::resumed`].
+        #[serde(default)]
+        resumed: bool,
     },
     Simulated(Simulation),
     /// Recovered from a journal whose first record was lost.
@@ -112,11 +115,38 @@ impl SessionHeader {
         matches!(self.origin, Origin::Simulated(_) | Origin::Imported { simulated: true, .. })
     }
 
+    /// Whether it goes on where the participant's previous session stopped.
+    pub fn is_resumed(&self) -> bool {
+        self.run().is_some_and(|run| run.resumed) || matches!(self.origin, Origin::Imported { resumed: true, .. })
+    }
+
     pub fn is_rehearsal(&self) -> bool {
         self.run().is_some_and(|run| run.rehearsal)
     }
 }
 
+/// A finished session on its way into a project.
+pub struct Incoming {
+    pub session: Session,
+    pub header: SessionHeader,
+    pub interrupted: bool,
+    /// The [`digest`] of its recording.
+    pub digest: String,
+}
+
+impl Incoming {
+    pub fn new(session: Session, origin: Origin) -> Self {
+        let (header, digest) = (SessionHeader::new(session.name.clone(), origin), digest(&session.recording));
+        Self { session, header, interrupted: false, digest }
+    }
+
+    /// A stored session, whose keys and pointer events are those that `file` describes.
+    pub fn stored(file: &SessionFile, session: Session) -> Self {
+        Self { session, header: file.header.clone(), interrupted: file.interrupted, digest: file.digest.clone() }
+    }
+}
+
+/// What `session.ron` holds: all that is known of a session without reading its keys.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct SessionFile {
     pub header: SessionHeader,
@@ -147,9 +177,12 @@ pub struct SessionFile {
 impl SessionFile {
     /// Describes a recording that has no `keys.parquet` yet.
     pub(super) fn describe(header: SessionHeader, recording: &Recording, interrupted: bool) -> Self {
+        Self::with_digest(header, recording, interrupted, digest(recording))
+    }
+
+    fn with_digest(header: SessionHeader, recording: &Recording, interrupted: bool, digest: String) -> Self {
         let scan = || (!header.is_simulated()).then(|| Scanner::by_built_in_ranges(recording).suspect_keys()).flatten();
-        let (scripted_keys, (digest, sketch)) =
-            rayon::join(scan, || (digest(recording), Fingerprints::sketch(recording)));
+        let (scripted_keys, sketch) = rayon::join(scan, || Fingerprints::sketch(recording));
         Self {
             scripted_keys,
             header,
@@ -284,19 +317,15 @@ impl Project {
     }
 
     /// Into a `folder` that it has already, or else a new one.
-    pub fn stage_session(
-        &self,
-        transaction: &Transaction,
-        folder: Option<&Path>,
-        header: SessionHeader,
-        interrupted: bool,
-        session: &Session,
-    ) -> Result<()> {
+    pub fn stage_session(&self, transaction: &Transaction, folder: Option<&Path>, incoming: Incoming) -> Result<()> {
+        let Incoming { session, header, interrupted, digest } = incoming;
         let folder = folder.map_or_else(|| self.session_folder(&session.participant, &header.name), Path::to_owned);
         super::exclusions::stage(transaction, &folder, &session.exclusions)?;
         let recording = &session.recording;
-        let (file, keys) =
-            rayon::join(|| SessionFile::describe(header, recording, interrupted), || keys::encode(&recording.keys));
+        let (file, keys) = rayon::join(
+            || SessionFile::with_digest(header, recording, interrupted, digest),
+            || keys::encode(&recording.keys),
+        );
         file.write_encoded(&folder, recording, keys, |path, bytes| transaction.write(path, bytes)).map(drop)
     }
 

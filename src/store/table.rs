@@ -157,6 +157,11 @@ impl Content {
     }
 }
 
+/// A file, and the sheet of a workbook, as messages name them.
+pub(crate) fn sheet_title(path: &Path, sheet: Option<&str>) -> String {
+    format!("{}{}", path.display(), sheet.map(|sheet| format!(" (sheet {sheet})")).unwrap_or_default())
+}
+
 /// Names compare without case, spaces or punctuation, so that `Press (ms)` is `press_ms`.
 pub(super) fn folded(name: &str) -> String {
     name.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
@@ -200,13 +205,8 @@ impl Table {
         self.sheet.as_deref()
     }
 
-    /// The file, and the sheet of a workbook.
     pub fn title(&self) -> String {
-        format!(
-            "{}{}",
-            self.path.display(),
-            self.sheet.as_ref().map(|sheet| format!(" (sheet {sheet})")).unwrap_or_default()
-        )
+        sheet_title(&self.path, self.sheet())
     }
 
     pub fn skipped_rows(&self) -> usize {

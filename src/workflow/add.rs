@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use crate::error::require;
 use crate::simulate::Simulation;
-
-use crate::store::{Catalogue, Origin, Participant, Project, SessionEntry, SessionHeader, Transaction, digest};
+use crate::store::{Catalogue, Incoming, Origin, Participant, Project, SessionEntry, Transaction};
 use crate::timing::{Keystroke, ParticipantId, Recording, Session, micros};
 use crate::words::{amount, count, list};
 use crate::{Progress, Result};
 
+/// What an import or a simulation brought into a project, and what it left out.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Added {
     pub people: usize,
@@ -28,18 +28,6 @@ pub struct Added {
     /// Sessions whose name was taken, by the name that they got.
     pub renamed: Vec<String>,
     pub notes: Vec<String>,
-}
-
-pub(super) struct Incoming {
-    pub session: Session,
-    pub header: SessionHeader,
-    pub interrupted: bool,
-}
-
-impl Incoming {
-    pub fn new(session: Session, origin: Origin) -> Self {
-        Self { session, header: SessionHeader::new(String::new(), origin), interrupted: false }
-    }
 }
 
 impl Added {
@@ -91,6 +79,7 @@ impl Added {
     }
 }
 
+/// Adds simulated people to the project at `root`, creating it if need be.
 pub fn simulate(root: &Path, simulation: &Simulation, progress: &Progress) -> Result<Added> {
     simulation.check()?;
     let project = Project::open_or_create(root)?;
@@ -167,36 +156,26 @@ fn stage_person(
     let earlier = catalogue.sessions_of(id);
     let mut digests: HashSet<String> = earlier.iter().map(|entry| entry.file.digest.clone()).collect();
     let mut names: Vec<String> = earlier.iter().map(|entry| entry.name().to_owned()).collect();
-    for Incoming { mut session, header, interrupted } in sessions {
-        // Runs without a key are all alike, and may still hold ratings.
+    for mut incoming in sessions {
+        let Session { recording, name: wanted, .. } = &incoming.session;
         let is_rounded_copy = || {
-            session.recording.keys.iter().any(|key| key.press_us % 1000 != 0)
-                && earlier.iter().any(|entry| is_copy(entry, &session.recording))
+            recording.keys.iter().any(|key| key.press_us % 1000 != 0)
+                && earlier.iter().any(|entry| is_copy(entry, recording))
         };
-        if (!digests.insert(digest(&session.recording)) || is_rounded_copy())
-            && session.recording.last_event_us().is_some()
-        {
-            added.known.push(format!("{id}/{}", session.name));
+        // Runs without a key are all alike, and may still hold ratings.
+        if (!digests.insert(incoming.digest.clone()) || is_rounded_copy()) && recording.last_event_us().is_some() {
+            added.known.push(format!("{id}/{wanted}"));
             continue;
         }
-        let name = project.unused_session_name(id, &session.name, &names);
-        added.renamed.extend((name != session.name).then(|| format!("{id}/{name}")));
-        session.participant = id.clone();
-        project.stage_session(
-            transaction,
-            None,
-            SessionHeader { name: name.clone(), ..header },
-            interrupted,
-            &session,
-        )?;
+        let name = project.unused_session_name(id, wanted, &names);
+        added.renamed.extend((name != *wanted).then(|| format!("{id}/{name}")));
         added.first.get_or_insert_with(|| (id.clone(), name.clone()));
+        added.sessions += 1;
+        added.keys += recording.keys.len();
+        added.pointer_events += recording.pointer.len();
+        (incoming.session.participant, incoming.header.name) = (id.clone(), name.clone());
+        project.stage_session(transaction, None, incoming)?;
         names.push(name);
-        added = added.join(Added {
-            sessions: 1,
-            keys: session.recording.keys.len(),
-            pointer_events: session.recording.pointer.len(),
-            ..Added::default()
-        });
     }
     if known.is_none() {
         project.stage_participant(transaction, &Participant::new(id.clone()))?;

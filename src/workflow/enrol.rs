@@ -8,7 +8,7 @@ use rand_pcg::Pcg64;
 use rayon::prelude::*;
 
 use super::RunPlan;
-use super::add::{Incoming, add_people};
+use super::add::add_people;
 use super::study::StoredStudy;
 use crate::behaviour::{BehaviourKind, BehaviourModel, Part, Teacher};
 use crate::error::{refusal, require};
@@ -18,7 +18,7 @@ use crate::guard::{
 };
 use crate::identity::{Cohort, Typing};
 use crate::protocol::Protocol;
-use crate::store::{Catalogue, Origin, Project, SessionEntry, digest, formats};
+use crate::store::{Catalogue, Incoming, Origin, Project, SessionEntry, formats};
 use crate::timing::{Fingerprints, ParticipantId, Session};
 use crate::words::list;
 use crate::{DEFAULT_SEED, Progress, Result};
@@ -98,7 +98,7 @@ fn recorded<'a>(
                 .filter(|it| was_run_by(it, Protocol::GUARD_ENROLMENT) && station(it) == station(named));
             return Ok((alike.collect(), wanted.unwrap_or(Wanted::Behaviour(None))));
         }
-        let start = all[..end].iter().rposition(|entry| !entry.file.header.run().is_some_and(|run| run.resumed));
+        let start = all[..end].iter().rposition(|entry| !entry.file.header.is_resumed());
         return Ok((
             all[start.unwrap_or(0)..end].iter().collect(),
             wanted.unwrap_or(Wanted::best(is_pointer_alone(named))),
@@ -200,15 +200,12 @@ fn add_file(
     simulated: bool,
     progress: &Progress,
 ) -> Result<Vec<String>> {
-    let origin = Origin::Imported {
-        file: file.file_name().unwrap_or_default().to_string_lossy().into(),
-        simulated,
-        started: None,
-    };
-    let own: Vec<_> = sessions.iter().map(|session| Incoming::new(session.clone(), origin.clone())).collect();
+    let file = file.file_name().unwrap_or_default().to_string_lossy();
+    let origin = |resumed| Origin::Imported { file: file.to_string(), simulated, started: None, resumed };
+    let own: Vec<_> = sessions.iter().map(|session| Incoming::new(session.clone(), origin(session.resumed))).collect();
+    let digests: Vec<String> = own.iter().map(|it| it.digest.clone()).collect();
     add_people(project, vec![own].into_par_iter().map(Ok), progress)?;
-    let (digests, catalogue): (Vec<String>, _) =
-        (sessions.iter().map(|it| digest(&it.recording)).collect(), project.catalogue()?);
+    let catalogue = project.catalogue()?;
     let stored =
         catalogue.sessions_of(&sessions[0].participant).iter().filter(|entry| digests.contains(&entry.file.digest));
     Ok(stored.map(|entry| entry.name().to_owned()).collect())

@@ -1,5 +1,5 @@
 use keylab::Progress;
-use keylab::store::{Origin, SessionHeader};
+use keylab::store::{Incoming, Origin};
 use keylab::timing::{BlockKind, Entry, GapCause, IntervalRule, Intervals, KeyClass, Session};
 use keylab::workflow::{Added, import};
 use proptest::prelude::*;
@@ -177,15 +177,8 @@ fn gaps_block_kinds_and_everyday_breaks_survive_export_and_import() {
         .for_each(|entry| typed.apply(entry));
     let project = lab.project();
     let transaction = project.begin().unwrap();
-    project
-        .stage_session(
-            &transaction,
-            None,
-            SessionHeader::new("1".into(), Origin::Unknown),
-            false,
-            &crate::support::session("A", typed.clone()),
-        )
-        .unwrap();
+    let incoming = Incoming::new(crate::support::session("A", typed.clone()), Origin::Unknown);
+    project.stage_session(&transaction, None, incoming).unwrap();
     transaction.commit().unwrap();
     lab.succeed("export study --format csv --out out.csv");
     let back = &imported(std::fs::read(lab.path("out.csv")).unwrap())[0].recording;

@@ -222,3 +222,24 @@ fn a_shuffled_or_mangled_journal_gives_keys_in_order_and_no_panic() {
         );
     }
 }
+
+#[test]
+fn a_resumed_run_keeps_its_link_through_every_export() {
+    let lab = Lab::new();
+    let project = lab.project();
+    // The fifth resumes a run without keys, which must not tie it to the third.
+    for (resumed, keys) in [(false, 5), (true, 0), (true, 6), (false, 0), (true, 7)] {
+        let plan =
+            RunPlan::new(&project.catalogue().unwrap(), id("P1"), Protocol::free_typing("a"), Privacy::default());
+        let mut recorder = Recorder::begin(&project, RunPlan { resumed, ..plan }).unwrap();
+        recorder.handle(0, None, Input::Focus(true));
+        type_keys(&mut recorder, 0..keys);
+    }
+    for format in ["csv", "tidy", "parquet", "bids"] {
+        lab.succeed(&format!("export study --format {format} --out out-{format}"));
+        lab.succeed(&format!("import {format} out-{format}"));
+        let catalogue = Project::open(&lab.path(format)).unwrap().catalogue().unwrap();
+        let links: Vec<_> = catalogue.sessions.iter().map(|it| (it.file.keys, it.load().unwrap().resumed)).collect();
+        assert_eq!(links, [(5, false), (6, true), (7, false)], "{format}");
+    }
+}

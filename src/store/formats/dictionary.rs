@@ -7,7 +7,7 @@ use crate::timing::Tlx;
 
 pub const FILE: &str = "data-dictionary.csv";
 
-const COLUMNS: [(&str, &str, &str); 46] = [
+const COLUMNS: [(&str, &str, &str); 47] = [
     ("participant", "", "The person's id. Read it as text."),
     ("session", "", "The name of one sitting. Read it as text."),
     ("block", "", "The name of a stretch of typing under one condition."),
@@ -18,6 +18,7 @@ const COLUMNS: [(&str, &str, &str); 46] = [
     ("keys", "", "The number of presses."),
     ("seconds", "s", "From the start of the first block to the end of the last."),
     ("interrupted", "", "Whether the recording was cut off and recovered."),
+    ("resumed", "", "Whether the session goes on with the person's previous one, whose calibration still holds."),
     ("started_utc", "", "The start of the first block, in ISO 8601."),
     ("press_ms", "ms", "When the key went down, on the session's clock."),
     ("release_ms", "ms", "When the key came up, on the session's clock."),

@@ -134,7 +134,7 @@ struct Reading<'a> {
     /// The times are keylab's own, and stay as they are.
     is_native: bool,
     utc: Option<dates::Instants>,
-    columns: [TextColumn; 5],
+    columns: [TextColumn; 6],
 }
 
 #[derive(Clone, Copy, Default)]
@@ -190,10 +190,10 @@ pub(super) fn read(
         .collect();
     times.scale(table, mapping, &sample)?;
 
-    let [gaps, pairs, simulated, excluded] =
-        ["after_gap", "common_pair", "simulated", "excluded"].map(|name| TextColumn::find(table, name));
-    let columns =
-        [TextColumn::of_names(table, mapping.column(table, Role::KeyClass)?)?, gaps?, pairs?, simulated?, excluded?];
+    let [gaps, pairs, simulated, excluded, resumed] =
+        ["after_gap", "common_pair", "simulated", "excluded", "resumed"].map(|name| TextColumn::find(table, name));
+    let classes = TextColumn::of_names(table, mapping.column(table, Role::KeyClass)?)?;
+    let columns = [classes, gaps?, pairs?, simulated?, excluded?, resumed?];
     let utc = table.find(&["press_utc"])?.map(|column| dates::read(table, column)).transpose()?.flatten();
     let reading = Reading {
         table,
@@ -259,7 +259,7 @@ impl Reading<'_> {
         &self,
         Draft { participant, name, rows, tags, .. }: Draft,
     ) -> Result<(Option<(Session, Provenance)>, Tally)> {
-        let (table, [classes, gaps, pairs, simulated, excluded], mut tally) =
+        let (table, [classes, gaps, pairs, simulated, excluded, resumed], mut tally) =
             (self.table, &self.columns, Tally::default());
         let rows_are_keys = self.keys.is_some() || classes.exists() || self.times.of(Role::Hold).is_some();
         let mut logged = Vec::with_capacity(rows.len());
@@ -335,6 +335,7 @@ Trouble::AbsurdSpeed { median_ms } => refusal!("In {}, {participant} would type 
             simulated: simulated.exists() && rows.iter().any(|row| simulated.flag(row.0)),
             started: started.filter(|_| !own_clocks),
         };
-        Ok((Some((Session { exclusions, ..Session::new(participant, name, recording) }, provenance)), tally))
+        let resumed = resumed.flag(first.row);
+        Ok((Some((Session { exclusions, resumed, ..Session::new(participant, name, recording) }, provenance)), tally))
     }
 }

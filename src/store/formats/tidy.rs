@@ -16,6 +16,7 @@ pub struct ExtraColumns {
     block_kind: bool,
     common_pair: bool,
     excluded: bool,
+    resumed: bool,
     pub simulated: bool,
     pub utc: bool,
 }
@@ -28,6 +29,7 @@ impl ExtraColumns {
             block_kind: any(|entry| entry.file.marks.blocks.iter().any(|block| block.kind != BlockKind::Task)),
             common_pair: any(|entry| entry.file.has_pairs),
             excluded: any(|entry| !entry.exclusions.is_empty()),
+            resumed: any(|entry| entry.file.header.is_resumed()),
             simulated: any(|entry| entry.file.header.is_simulated()),
             utc,
         }
@@ -55,7 +57,7 @@ pub fn utc(started: Option<Start>, at_us: Micros) -> Option<String> {
     jiff::Timestamp::from_microsecond(start.unix_us + at_us).ok().map(|time| format!("{time:.6}"))
 }
 
-pub fn events(entry: &SessionEntry, session: &Session, extra: ExtraColumns) -> PolarsResult<DataFrame> {
+pub fn events(entry: &SessionEntry, session: &Session, resumed: bool, extra: ExtraColumns) -> PolarsResult<DataFrame> {
     let (keys, marks, header) = (&session.recording.keys, &session.recording.marks, &entry.file.header);
     let blocks: Vec<&Block> = marks.blocks.iter().flat_map(|block| block.keys.clone().map(move |_| block)).collect();
     let after_gap = |key: usize| key > 0 && marks.has_gap_between(keys[key - 1].press_us, keys[key].press_us);
@@ -69,6 +71,7 @@ pub fn events(entry: &SessionEntry, session: &Session, extra: ExtraColumns) -> P
         extra.block_kind.then(|| column("block_kind", &blocks, |block| block.kind.name())),
         extra.common_pair.then(|| column("common_pair", keys, |key| key.common_pair)),
         extra.excluded.then(|| column("excluded", keys, |key| !session.keeps((key.press_us, key.press_us)))),
+        extra.resumed.then(|| column("resumed", keys, |_| resumed)),
         extra.utc.then(|| column("press_utc", keys, |key| utc(header.started(), key.press_us))),
         extra.simulated.then(|| column("simulated", keys, |_| header.is_simulated())),
     ];
@@ -87,6 +90,7 @@ pub fn sessions(
         column("keys", file, |it| it.keys as i64),
         column("seconds", file, |it| it.seconds()),
         column("interrupted", file, |it| it.interrupted),
+        column("resumed", file, |it| it.header.is_resumed()),
         column("excluded", file, |_| entry.is_excluded()),
     ];
     columns.extend(with_utc.then(|| column("started_utc", file, |it| utc(it.header.started(), it.marks.span_us().0))));

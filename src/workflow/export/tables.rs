@@ -41,6 +41,14 @@ pub(super) struct Person<'a> {
     pub entries: Vec<&'a SessionEntry>,
 }
 
+impl Person<'_> {
+    /// Whether the session resumes the one before it in the table of events, where a session without keys has no row.
+    fn resumes_typing(&self, place: usize) -> bool {
+        let previous = self.entries[..place].iter().rposition(|it| it.file.keys > 0);
+        previous.is_some_and(|it| self.entries[it + 1..=place].iter().all(|it| it.file.header.is_resumed()))
+    }
+}
+
 pub(super) struct Export<'a> {
     pub project: &'a Project,
     pub catalogue: &'a Catalogue,
@@ -88,8 +96,7 @@ impl Export<'_> {
             .map(|it| if needs_events { it.load() } else { Ok(marks_alone(it)) })
             .collect::<Result<Vec<_>>>()?;
         let frame = |place: usize| {
-            let (entry, mut frame) =
-                (person.entries[place], self.frame(table, person.entries[place], &sessions, place)?);
+            let (entry, mut frame) = (person.entries[place], self.frame(table, person, &sessions, place)?);
             if self.extra.simulated {
                 tidy::mark_simulated(&mut frame, entry.file.header.is_simulated())?;
             }
@@ -109,11 +116,11 @@ impl Export<'_> {
         Ok(frames.map_err(unbuilt)?.into_iter().filter(|it| it.1.height() > 0).collect())
     }
 
-    fn frame(&self, table: &str, entry: &SessionEntry, sessions: &[Session], place: usize) -> PolarsResult<DataFrame> {
-        let (session, settings) = (&sessions[place], &self.project.settings.analysis);
+    fn frame(&self, table: &str, person: &Person<'_>, sessions: &[Session], place: usize) -> PolarsResult<DataFrame> {
+        let (entry, session, settings) = (person.entries[place], &sessions[place], &self.project.settings.analysis);
         let windowing = if settings.question == Question::Load { settings.windowing } else { Default::default() };
         match (table, &self.scores) {
-            ("events", _) => tidy::events(entry, session, self.extra),
+            ("events", _) => tidy::events(entry, session, person.resumes_typing(place), self.extra),
             ("pointer", _) => pointer_table::to_frame(session),
             ("ratings", _) => tidy::ratings(session),
             ("answers", _) => tidy::answers(session),
@@ -167,13 +174,13 @@ pub(super) fn newest_scores(
         return Ok(None);
     };
     notes.push(format!("The scores are those of {name}."));
-    let (frame, mut rows) = (project.all_scores(name)?, HashMap::<(String, String), Vec<IdxSize>>::new());
+    let frame = project.all_scores(name)?;
     let [people, sessions] =
         ["participant", "session"].map(|name| frame.column(name).and_then(Column::str).map_err(unbuilt));
     let mut own = HashMap::<_, Vec<IdxSize>>::new();
     people?.iter().zip(sessions?.iter()).zip(0..).for_each(|(names, row)| own.entry(names).or_default().push(row));
-    rows.extend(
-        own.into_iter().filter_map(|((person, session), own)| Some(((person?.to_owned(), session?.to_owned()), own))),
-    );
+    let rows =
+        own.into_iter().filter_map(|((person, session), own)| Some(((person?.to_owned(), session?.to_owned()), own)));
+    let rows = rows.collect();
     Ok(Some((frame, rows)))
 }

@@ -6,7 +6,7 @@ use super::People;
 use crate::Result;
 use crate::error::{refusal, require};
 use crate::store::formats::{Annotation, Content, Moment, Start};
-use crate::store::{Catalogue, SessionEntry, digest, unused_name};
+use crate::store::{Catalogue, SessionEntry, unused_name};
 use crate::timing::{Block, Micros, ParticipantId, Prompt, Recording, SECOND, Session};
 use crate::words::{count, list, same_name};
 use crate::workflow::add::Added;
@@ -33,11 +33,7 @@ pub(super) fn apply<'a>(
             .collect();
         let mut stored = entries.iter().map(|entry| entry.load()).collect::<Result<Vec<_>>>()?;
         let digests: HashSet<&str> = entries.iter().map(|it| it.file.digest.as_str()).collect();
-        let incoming = people
-            .get_mut(id)
-            .into_iter()
-            .flatten()
-            .filter(|it| !digests.contains(digest(&it.session.recording).as_str()));
+        let incoming = people.get_mut(id).into_iter().flatten().filter(|it| !digests.contains(it.digest.as_str()));
         let kept = stored.iter_mut().zip(&entries).map(|(session, entry)| (session, entry.file.header.started()));
         let mut targets: Vec<(&mut Session, Option<Start>)> =
             incoming.map(|it| (&mut it.session, it.header.started())).chain(kept).collect();

@@ -7,11 +7,11 @@ use super::{ImportRequest, People, Query};
 use crate::error::{refusal, require};
 use crate::features::words_per_minute;
 use crate::stats::median;
-use crate::store::formats::{self, Annotation, Hints, Imported, Layout, Mapping, stem_of};
-use crate::store::{Catalogue, Origin, Sources, digest};
+use crate::store::formats::{self, Annotation, Hints, Imported, Layout, Mapping, Provenance, stem_of};
+use crate::store::{Catalogue, Incoming, Origin, Sources, digest, sheet_title};
 use crate::timing::{Recording, Session, millis};
 use crate::words::{amount, count, figure, list, same_name};
-use crate::workflow::add::{Added, Incoming, is_copy};
+use crate::workflow::add::{Added, is_copy};
 use crate::workflow::batches::in_batches;
 use crate::{Progress, Result};
 
@@ -177,13 +177,9 @@ pub(super) fn read(
                 name(&mut session, path, &part, request, stems[&stem_of(path).to_lowercase()] > 1)?;
             }
             let file = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            logs.sessions.push((
-                Incoming::new(
-                    session,
-                    Origin::Imported { file, simulated: provenance.simulated, started: provenance.started },
-                ),
-                part.is_unnamed,
-            ));
+            let Provenance { simulated, started } = provenance;
+            let origin = Origin::Imported { file, simulated, started, resumed: session.resumed };
+            logs.sessions.push((Incoming::new(session, origin), part.is_unnamed));
         }
     }
     let sentence = |(note, files): (&String, &Vec<String>)| {
@@ -202,11 +198,7 @@ pub(super) fn read(
 }
 
 fn title(path: &Path, part: &Imported) -> String {
-    format!(
-        "{}{}",
-        path.file_name().unwrap_or_default().display(),
-        part.sheet.as_ref().map(|sheet| format!(" (sheet {sheet})")).unwrap_or_default()
-    )
+    sheet_title(path.file_name().unwrap_or_default().as_ref(), part.sheet.as_deref())
 }
 
 /// `is_shared` where other files or sheets have the same name.
@@ -243,19 +235,14 @@ impl Logs {
             let session = &incoming.session;
             if is_unnamed
                 && session.recording.keys.len() >= FEWEST_KEYS_OF_A_COPY
-                && (!digests.insert(digest(&session.recording)) || is_stored(&session.recording))
+                && (!digests.insert(incoming.digest.clone()) || is_stored(&session.recording))
             {
                 self.added.known.push(format!("{}/{}", session.participant, session.name));
                 continue;
             }
             let own = people.entry(session.participant.clone()).or_default();
             match own.iter_mut().find(|earlier| are_halves(&earlier.session, session)) {
-                Some(earlier) => {
-                    if let Origin::Imported { simulated, .. } = &mut earlier.header.origin {
-                        *simulated |= incoming.header.is_simulated();
-                    }
-                    join_halves(&mut earlier.session, incoming.session);
-                }
+                Some(earlier) => join_halves(earlier, incoming),
                 None => own.push(incoming),
             }
         }
@@ -275,24 +262,31 @@ fn are_halves(a: &Session, b: &Session) -> bool {
     let conditions = |it: &Session| {
         it.recording.marks.blocks.iter().filter_map(|block| block.condition.clone()).collect::<BTreeSet<_>>()
     };
-    let (own, other) = (conditions(a), conditions(b));
-    let agree = own == other || ((own.is_empty() || other.is_empty()) && own.len() + other.len() == 1);
+    let agree = || {
+        let (own, other) = (conditions(a), conditions(b));
+        own == other || ((own.is_empty() || other.is_empty()) && own.len() + other.len() == 1)
+    };
     (is_pair(a, b) || is_pair(b, a))
-        && agree
         && same_name(&a.name, &b.name)
         && first.0 <= second.1
         && second.0 <= first.1
+        && agree()
 }
 
-/// The blocks are those of the keys, stretched over the pointer's time.
-fn join_halves(earlier: &mut Session, later: Session) {
-    let pointer = if earlier.recording.keys.is_empty() { std::mem::replace(earlier, later) } else { later }.recording;
-    let ((start_us, end_us), blocks) = (pointer.marks.span_us(), &mut earlier.recording.marks.blocks);
+/// The session is that of the keys, with its blocks stretched over the pointer's time.
+fn join_halves(earlier: &mut Incoming, later: Incoming) {
+    let pointer = if earlier.session.recording.keys.is_empty() { std::mem::replace(earlier, later) } else { later };
+    if let Origin::Imported { simulated, .. } = &mut earlier.header.origin {
+        *simulated |= pointer.header.is_simulated();
+    }
+    let (whole, pointer) = (&mut earlier.session.recording, pointer.session.recording);
+    let ((start_us, end_us), blocks) = (pointer.marks.span_us(), &mut whole.marks.blocks);
     blocks.first_mut().into_iter().for_each(|block| block.start_us = block.start_us.min(start_us));
     blocks.last_mut().into_iter().for_each(|block| block.end_us = block.end_us.max(end_us));
     if blocks.iter().all(|block| block.condition.is_none()) {
         let condition = pointer.marks.blocks.into_iter().find_map(|block| block.condition);
         blocks.iter_mut().for_each(|block| block.condition.clone_from(&condition));
     }
-    earlier.recording.pointer = pointer.pointer;
+    whole.pointer = pointer.pointer;
+    earlier.digest = digest(whole);
 }

@@ -6,10 +6,10 @@ use rayon::prelude::*;
 
 use super::{ImportRequest, People, Query};
 use crate::error::require;
-use crate::store::{Catalogue, Participant, SessionEntry, Sources, unused_name};
+use crate::store::{Catalogue, Incoming, Participant, SessionEntry, Sources, unused_name};
 use crate::timing::{ParticipantId, Session};
 use crate::words::{count, list};
-use crate::workflow::add::{Added, Incoming};
+use crate::workflow::add::Added;
 use crate::{Progress, Result};
 
 /// Adds the sessions to `people`, and gives the participants whose numbers and groups are to be saved.
@@ -73,11 +73,7 @@ pub(super) fn gather(
             }
             let load = |entry: &&SessionEntry| {
                 let session = Session { participant: here.clone(), ..entry.load()? };
-                progress.step().map(|()| Incoming {
-                    session,
-                    header: entry.file.header.clone(),
-                    interrupted: entry.file.interrupted,
-                })
+                progress.step().map(|()| Incoming::stored(&entry.file, session))
             };
             let loaded = new.par_iter().map(load).collect::<Result<Vec<_>>>()?;
             known.extend(new.iter().map(|it| (it.file.header.id.clone(), (here.clone(), it.file.digest.clone()))));

@@ -9,10 +9,10 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::add::{Added, Incoming, stage_people};
+use super::add::{Added, stage_people};
 use crate::error::refusal;
 use crate::store::formats::{Hints, Mapping};
-use crate::store::{Catalogue, Project, Sources, unused_name};
+use crate::store::{Catalogue, Incoming, Project, Sources, unused_name};
 use crate::timing::ParticipantId;
 use crate::words::list;
 use crate::{Progress, Result};
@@ -100,14 +100,8 @@ pub fn import_with(root: &Path, request: &ImportRequest, progress: &Progress) ->
         progress,
     )?;
     participants.iter().try_for_each(|participant| project.stage_participant(&transaction, participant))?;
-    for (entry, session) in &relabelled {
-        project.stage_session(
-            &transaction,
-            Some(&entry.folder),
-            entry.file.header.clone(),
-            entry.file.interrupted,
-            session,
-        )?;
+    for (entry, session) in relabelled {
+        project.stage_session(&transaction, Some(&entry.folder), Incoming::stored(&entry.file, session))?;
     }
     sources.projects.iter().try_for_each(|(other, _)| project.stage_protocols_of(&transaction, other))?;
     let mut names: Vec<String> = Vec::new();
