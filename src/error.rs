@@ -12,11 +12,20 @@ pub enum Error {
     /// The input or the request cannot be used, and the sentence says why.
     #[error("{0}")]
     Refused(String),
-    #[error("Could not {action} {}: {source}. {}", path.display(), advice(source))]
+    /// A refusal whose next step is an option of the command line. The window has controls for it, and shows the cause.
+    #[error("{cause} {advice}")]
+    NeedsOption { cause: String, advice: String },
+    #[error("Could not {action} {}: {source}. {}", path.display(), next_step(source))]
     File { action: &'static str, path: PathBuf, source: io::Error },
 }
 
-fn advice(error: &io::Error) -> &'static str {
+impl Error {
+    pub(crate) fn needs_option(cause: String, advice: impl Into<String>) -> Self {
+        Self::NeedsOption { cause, advice: advice.into() }
+    }
+}
+
+fn next_step(error: &io::Error) -> &'static str {
     match error.kind() {
         io::ErrorKind::NotFound => "Check the path.",
         io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded | io::ErrorKind::FileTooLarge => {

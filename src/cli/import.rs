@@ -134,8 +134,9 @@ pub fn run(args: ImportArgs) -> Result<()> {
                 .layout
                 .filter(|it| !it.mapping.columns.is_empty())
                 .map(|it| format!("Takes {}.", it.mapping.in_words()));
-            let lines: Vec<String> =
-                columns.into_iter().chain(preview.outcome.unwrap_or_else(|problem| vec![problem])).collect();
+            let outcome = preview.outcome.unwrap_or_else(|problem| vec![problem.to_error().to_string()]);
+            let doubt = preview.doubt.map(|doubt| doubt.to_error().to_string());
+            let lines: Vec<String> = columns.into_iter().chain(outcome).chain(doubt).collect();
             print(format_args!("{}\n  {}", preview.file.display(), lines.join("\n  ")))?;
         }
         return Ok(());

@@ -50,26 +50,7 @@ impl ImportForm {
                         Ok(Action::Several(Vec::from_iter(own.map(|it| Action::Previewed(Box::new(it))))))
                     });
                 }
-                card(ui, |ui| match &preview.outcome {
-                    Ok(lines) => lines.iter().for_each(|line| _ = ui.label(line.replace('`', ""))),
-                    Err(_)
-                        if preview
-                            .layout
-                            .as_ref()
-                            .is_some_and(|it| !it.mapping.columns.keys().any(|role| role.has_unit())) =>
-                    {
-                        remark(ui, Tone::Caution, "Choose the column that has the time of each key.")
-                    }
-                    // The advice is for the command line.
-                    Err(problem) => remark(
-                        ui,
-                        Tone::Caution,
-                        &problem
-                            .rsplit_once(". ")
-                            .filter(|it| it.1.contains("--"))
-                            .map_or_else(|| problem.clone(), |it| format!("{}.", it.0)),
-                    ),
-                });
+                card(ui, |ui| outcome(ui, preview));
                 ui.checkbox(
                     &mut self.keeps_mapping,
                     "Keep this for files with the same header, here and on the command line",
@@ -115,6 +96,19 @@ impl ImportForm {
             }
         }
         request.map(|request| Action::Import(Box::new(request)))
+    }
+}
+
+/// A problem's advice is left out, as the form's own controls do what its options would.
+fn outcome(ui: &mut Ui, preview: &Preview) {
+    let lacks_time = preview.layout.as_ref().is_some_and(|it| !it.mapping.columns.keys().any(|role| role.has_unit()));
+    match &preview.outcome {
+        Ok(lines) => {
+            let doubt = preview.doubt.as_ref().map(|doubt| &doubt.cause);
+            lines.iter().chain(doubt).for_each(|line| _ = ui.label(line.replace('`', "")));
+        }
+        Err(_) if lacks_time => remark(ui, Tone::Caution, "Choose the column that has the time of each key."),
+        Err(problem) => remark(ui, Tone::Caution, &problem.cause),
     }
 }
 

@@ -403,6 +403,26 @@ fn the_window_shows_its_guess_and_takes_a_correction() {
 }
 
 #[test]
+fn a_preview_keeps_the_options_of_the_command_line_apart_from_the_cause() {
+    let two_people: String = (0..200).map(|at| format!("{},{}\n", ["x1", "x2"][at / 100], 150 * at)).collect();
+    for (text, cause, option) in [
+        ("who,when\nA,1\n".to_owned(), "no column", "--column time="),
+        ("flight\n100\n120\n90\n".to_owned(), "flight times alone", "--column interval=flight"),
+        (rows("time,key", |at, _, key| format!("{},{key}", at / 60)), "show its unit", "--unit"),
+        (rows("time_s,key", |at, _, key| format!("{at},{key}")), "no typing speed", "--unit"),
+        (rows("time_ms,end", |at, hold, _| format!("{},{hold}", at + 500)), "most releases", "--column hold="),
+        (format!("it may. be,time_ms\n{two_people}"), "`it may. be` may.", "--column participant="),
+    ] {
+        let lab = Lab::new();
+        let request = keylab::workflow::ImportRequest { paths: vec![lab.write("a.csv", text)], ..Default::default() };
+        let preview = keylab::workflow::preview(&lab.path("study"), &request, &Progress::default()).unwrap().remove(0);
+        let problem = preview.outcome.err().or(preview.doubt).unwrap();
+        assert!(problem.cause.contains(cause) && !problem.cause.contains("--"), "{problem:?}");
+        assert_says(problem.advice.unwrap(), &[option]);
+    }
+}
+
+#[test]
 fn a_folder_is_searched_and_a_renamed_copy_adds_nothing() {
     let lab = Lab::new();
     let log = |step: i64| rows("time_ms,key", move |at, _, key| format!("{},{key}", at * step));

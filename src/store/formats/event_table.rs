@@ -13,11 +13,11 @@ use super::mapping::{Mapping, Role};
 use super::presses::{Dropped, Logged, presses};
 use super::times::Times;
 use super::{Imported, Provenance, Start, dates, stem_of};
-use crate::Result;
 use crate::error::{refusal, require};
 use crate::store::Table;
 use crate::timing::{BlockKind, Exclusion, KeyClass, Keystroke, ParticipantId, Session};
 use crate::words::{count, list};
+use crate::{Error, Result};
 
 /// What a spreadsheet's closing row has where the participant belongs.
 const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
@@ -210,11 +210,15 @@ pub(super) fn read(
     let (sessions, tallies): (Vec<_>, Vec<Tally>) = read.into_iter().collect::<Result<Vec<_>>>()?.into_iter().unzip();
     let total = |part: fn(&Tally) -> usize| tallies.iter().map(part).sum::<usize>();
     let (early, own_clocks, gaps) = (total(|it| it.early_releases), total(|it| it.own_clocks), total(|it| it.gaps));
-    require!(
-        early < 20 || early <= total(|it| it.releases),
-        "In {}, most releases come before their press. If that column is the length of the hold, give it that role: --column hold=NAME.",
-        table.title()
-    );
+    if early >= 20 && early > total(|it| it.releases) {
+        return Err(Error::needs_option(
+            format!(
+                "In {}, most releases come before their press. That column may be the length of the hold.",
+                table.title()
+            ),
+            "If so, give it that role: --column hold=NAME.",
+        ));
+    }
     let notes = [
         tallies
             .iter()
@@ -314,12 +318,7 @@ impl Reading<'_> {
             presses.iter().filter(|_| excluded.exists()).map(|it| (it.key.press_us, excluded.flag(it.row))).collect();
         marked.sort_unstable();
 
-        let (recording, own_clocks) = arrange(presses, &tags).map_err(|trouble| match trouble {
-            Trouble::ClockRestarts { row } => refusal!("{} goes back in time and overlaps the rows before it. If it starts another recording, give it its own `participant`, `session` or `block`. If rows were repeated, remove them.", table.place(row)),
-            Trouble::AbsurdPause { row } => refusal!("{} has a time that lies years before the next. Correct it, or remove the row.", table.place(row)),
-Trouble::AbsurdSpeed { median_ms: 0.0 } => refusal!("In {}, most presses of {participant} have the same time as the one before. The clock is too coarse, or the rows are repeated. keylab needs fractions of a second.", table.title()),
-Trouble::AbsurdSpeed { median_ms } => refusal!("In {}, {participant} would type a key every {median_ms} ms, which is no typing speed. If the times are in another unit, say so with --unit, or in the header: `press_s` or `press_us`.", table.title()),
-        })?;
+        let (recording, own_clocks) = arrange(presses, &tags).map_err(|it| explain(it, table, &participant))?;
         tally.own_clocks = usize::from(own_clocks);
         require!(
             !own_clocks || marked.iter().all(|it| !it.1),
@@ -337,5 +336,25 @@ Trouble::AbsurdSpeed { median_ms } => refusal!("In {}, {participant} would type 
         };
         let resumed = resumed.flag(first.row);
         Ok((Some((Session { exclusions, resumed, ..Session::new(participant, name, recording) }, provenance)), tally))
+    }
+}
+
+fn explain(trouble: Trouble, table: &Table, participant: &ParticipantId) -> Error {
+    let file = table.title();
+    match trouble {
+        Trouble::ClockRestarts { row } => refusal!(
+            "{} goes back in time and overlaps the rows before it. If it starts another recording, give it its own `participant`, `session` or `block`. If rows were repeated, remove them.",
+            table.place(row)
+        ),
+        Trouble::AbsurdPause { row } => {
+            refusal!("{} has a time that lies years before the next. Correct it, or remove the row.", table.place(row))
+        }
+        Trouble::AbsurdSpeed { median_ms: 0.0 } => refusal!(
+            "In {file}, most presses of {participant} have the same time as the one before. The clock is too coarse, or the rows are repeated. keylab needs fractions of a second."
+        ),
+        Trouble::AbsurdSpeed { median_ms } => Error::needs_option(
+            format!("In {file}, {participant} would type a key every {median_ms} ms, which is no typing speed."),
+            "If the times are in another unit, say so with --unit, or in the header: `press_s` or `press_us`.",
+        ),
     }
 }

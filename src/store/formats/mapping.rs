@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::directions;
-use crate::Result;
 use crate::error::{refusal, require};
 use crate::store::Table;
 use crate::store::table::folded;
 use crate::words::{did_you_mean, list};
+use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Role {
@@ -312,19 +312,22 @@ impl Mapping {
 
     pub(super) fn check(&self, table: &Table) -> Result<()> {
         let file = table.title();
-        require!(
-            self.is_of_keys(),
-            "{file} has no column that keylab knows for the time of a press, such as `press_ms`, or for intervals, nor the `start` and `end` of conditions. Name one: --column time=NAME."
-        );
-        require!(
-            self.has(Role::Time) || !self.has(Role::Direction),
-            "{file} has a row for each down and up, and no column for their time. Name one: --column time=NAME."
-        );
-        require!(
-            self.has(Role::Time) || self.has(Role::Interval) || self.has(Role::Hold),
-            "{file} has flight times alone, which may run from the previous release or the previous press. If from the press, say so: --column interval={}.",
-            self.columns[&Role::Flight]
-        );
+        let lacks = |what: &str, advice: &str| Err(Error::needs_option(format!("{file} has {what}."), advice));
+        if !self.is_of_keys() {
+            return lacks(
+                "no column that keylab knows for the time of a press, such as `press_ms`, or for intervals, nor the `start` and `end` of conditions",
+                "Name one: --column time=NAME.",
+            );
+        }
+        if !self.has(Role::Time) && self.has(Role::Direction) {
+            return lacks("a row for each down and up, and no column for their time", "Name one: --column time=NAME.");
+        }
+        if ![Role::Time, Role::Interval, Role::Hold].into_iter().any(|role| self.has(role)) {
+            return lacks(
+                "flight times alone, which may run from the previous release or the previous press",
+                &format!("If from the press, say so: --column interval={}.", self.columns[&Role::Flight]),
+            );
+        }
         let key = self.columns.get(&Role::Key);
         require!(
             key.is_none() || self.columns.values().filter(|name| Some(*name) == key).count() == 1,

@@ -26,7 +26,7 @@ use super::Table;
 use super::table::Content as FileContent;
 use crate::error::refusal;
 use crate::timing::{Micros, Session};
-use crate::{Progress, Result};
+use crate::{Error, Progress, Result};
 pub use annotations::{Annotation, Content, Moment};
 use corpora::Corpus;
 pub use mapping::{Mapping, Role, Unit};
@@ -59,6 +59,32 @@ pub struct Provenance {
     pub started: Option<Start>,
 }
 
+/// Why a table was not read, or may have been misread.
+#[derive(Clone, Debug)]
+pub struct Problem {
+    pub cause: String,
+    /// The options that settle it on the command line.
+    pub advice: Option<String>,
+}
+
+impl Problem {
+    /// Any other error, such as a cancel, is no fault of the table.
+    fn of(error: Error) -> Result<Self> {
+        match error {
+            Error::Refused(cause) => Ok(Self { cause, advice: None }),
+            Error::NeedsOption { cause, advice } => Ok(Self { cause, advice: Some(advice) }),
+            other => Err(other),
+        }
+    }
+
+    pub fn to_error(&self) -> Error {
+        match &self.advice {
+            Some(advice) => Error::needs_option(self.cause.clone(), advice),
+            None => Error::Refused(self.cause.clone()),
+        }
+    }
+}
+
 /// What one file held, or one sheet of it.
 #[derive(Clone, Debug, Default)]
 pub struct Imported {
@@ -73,10 +99,10 @@ pub struct Imported {
     /// What was left out or changed, and why.
     pub notes: Vec<String>,
     /// Why nothing was read. In a folder, that is no error for what is no log at all.
-    pub problem: Option<String>,
+    pub problem: Option<Problem>,
     pub is_no_log: bool,
     /// It was read, but only the user can say whether rightly.
-    pub doubt: Option<String>,
+    pub doubt: Option<Problem>,
 }
 
 #[derive(Clone, Debug)]
@@ -99,8 +125,8 @@ pub struct Hints {
 }
 
 impl Imported {
-    fn passed_over(problem: String) -> Self {
-        Self { problem: Some(problem), is_no_log: true, ..Self::default() }
+    fn passed_over(cause: String) -> Self {
+        Self { problem: Some(Problem { cause, advice: None }), is_no_log: true, ..Self::default() }
     }
 }
 
@@ -131,7 +157,7 @@ pub fn read(path: &Path, hints: &Hints, progress: &Progress) -> Result<Vec<(Sess
         .filter(|part| !(part.is_no_log && has_sessions))
         .find_map(|part| part.problem.as_ref().or(part.doubt.as_ref()))
     {
-        Some(problem) => Err(refusal!("{problem}")),
+        Some(problem) => Err(problem.to_error()),
         None if !has_sessions => Err(refusal!("{} has no keys or pointer events.", path.display())),
         None => Ok(parts.into_iter().flat_map(|part| part.sessions).collect()),
     }
@@ -176,13 +202,19 @@ fn read_table(table: &Table, hints: &Hints) -> Result<Imported> {
     let is_guessed = kept.is_none() && corpus.is_none() && !(is_native && mapping.has(Role::Participant));
     let mut imported =
         match event_table::read(table, &mut mapping, corpus, is_native || corpus.is_some_and(|it| it.keeps_clock)) {
-            Err(crate::Error::Refused(problem)) => {
-                Imported { problem: Some(problem), is_no_log: !mapping.is_of_keys(), ..Imported::default() }
+            Ok(imported) => imported,
+            Err(error) => {
+                Imported { problem: Some(Problem::of(error)?), is_no_log: !mapping.is_of_keys(), ..Imported::default() }
             }
-            outcome => outcome?,
         };
     let is_open = is_guessed && imported.is_unnamed && hints.columns.iter().all(|it| it.0 != Role::Participant);
-    imported.doubt = is_open.then(|| mapping.possible_people(table)).flatten().map(|column| format!("No column of {} is known to say who typed, but `{name}` may. Say so with --column participant={name}, or with --column participant= if it is all one person.", table.title(), name = table.names()[column]));
+    let doubt = |name: &String| Problem {
+        cause: format!("No column of {} is known to say who typed, but `{name}` may.", table.title()),
+        advice: Some(format!(
+            "Say so with --column participant={name}, or with --column participant= if it is all one person."
+        )),
+    };
+    imported.doubt = is_open.then(|| mapping.possible_people(table)).flatten().map(|it| doubt(&table.names()[it]));
     imported.format = corpus.map_or("a table of keys", |corpus| corpus.name);
     Ok(Imported { layout: Some(Layout { columns: table.names().to_vec(), mapping, is_guessed }), ..imported })
 }

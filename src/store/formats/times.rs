@@ -5,11 +5,11 @@ use std::ops::Range;
 
 use super::mapping::{Mapping, Role, Unit};
 use super::{Start, dates};
-use crate::Result;
-use crate::error::{refusal, require};
+use crate::error::require;
 use crate::stats::median;
 use crate::store::Table;
 use crate::timing::SECOND;
+use crate::{Error, Result};
 
 /// The medians that people have, by which a unit is known.
 const USUAL_INTERVAL_US: Range<f64> = 25e3..5e6;
@@ -85,11 +85,10 @@ impl Times {
             let found = if found == Some(Unit::Seconds) { by_date.or(found) } else { found.or(by_date) };
             let unit = mapping.units.get(&role).copied().or(found);
             let unit = unit.ok_or_else(|| {
-                refusal!(
-                    "In {}, neither the name nor the values of `{}` show its unit. Name it: --unit {}=ms.",
-                    table.title(),
-                    mapping.columns[&role],
-                    role.name()
+                let (file, name) = (table.title(), &mapping.columns[&role]);
+                Error::needs_option(
+                    format!("In {file}, neither the name nor the values of `{name}` show its unit."),
+                    format!("Name it: --unit {}=ms.", role.name()),
                 )
             })?;
             mapping.units.insert(role, unit);

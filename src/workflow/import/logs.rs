@@ -7,7 +7,7 @@ use super::{ImportRequest, People, Query};
 use crate::error::{refusal, require};
 use crate::features::words_per_minute;
 use crate::stats::median;
-use crate::store::formats::{self, Annotation, Hints, Imported, Layout, Mapping, Provenance, stem_of};
+use crate::store::formats::{self, Annotation, Hints, Imported, Layout, Mapping, Problem, Provenance, stem_of};
 use crate::store::{Catalogue, Incoming, Origin, Sources, digest, sheet_title};
 use crate::timing::{Recording, Session, millis};
 use crate::words::{amount, count, figure, list, same_name};
@@ -42,7 +42,9 @@ pub struct Preview {
     pub file: PathBuf,
     pub layout: Option<Layout>,
     /// What comes of it, or why nothing does.
-    pub outcome: Result<Vec<String>, String>,
+    pub outcome: Result<Vec<String>, Problem>,
+    /// What only the user can settle, though the table was read.
+    pub doubt: Option<Problem>,
 }
 
 fn summary(part: &Imported) -> String {
@@ -71,18 +73,9 @@ impl Preview {
         let people: BTreeSet<_> = part.sessions.iter().map(|it| &it.0.participant).collect();
         let who =
             (!people.is_empty()).then(|| format!("{} of {}.", count(part.sessions.len(), "session"), list(people)));
-        let outcome = part.problem.clone().map_or_else(
-            || {
-                Ok([summary(part)]
-                    .into_iter()
-                    .chain(who)
-                    .chain(part.notes.clone())
-                    .chain(part.doubt.iter().flat_map(|it| it.split_inclusive(" may.").next()).map(String::from))
-                    .collect())
-            },
-            Err,
-        );
-        Self { file: file.to_owned(), layout: part.layout.clone(), outcome }
+        let lines = || [summary(part)].into_iter().chain(who).chain(part.notes.clone()).collect();
+        let outcome = part.problem.clone().map_or_else(|| Ok(lines()), Err);
+        Self { file: file.to_owned(), layout: part.layout.clone(), outcome, doubt: part.doubt.clone() }
     }
 }
 
@@ -132,7 +125,7 @@ pub(super) fn read(
         .iter()
         .find_map(|it| it.2.problem.as_ref().or(it.2.doubt.as_ref().filter(|_| request.participant.is_none())))
     {
-        return Err(refusal!("{problem}"));
+        return Err(problem.to_error());
     }
     require!(
         !parts.is_empty() || !sources.projects.is_empty(),
