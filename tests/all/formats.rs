@@ -350,6 +350,17 @@ fn what_is_ambiguous_is_refused_with_its_cause_and_no_key_is_echoed() {
     }
     let lab = Lab::new();
     lab.write("a.csv", rows("time_ms,typed", |at, _, _| format!("{at},{}", char::from(b'a' + (at % 23) as u8))));
+    let letter = |at: i64| char::from(b'a' + (at % 23) as u8);
+    lab.write(
+        "b.csv",
+        rows("time_ms,event,typed", |at, hold, _| format!("{at},down,{0}\n{1},up,{0}", letter(at), at + hold)),
+    );
+    for role in ["participant", "session", "block", "condition"] {
+        for file in ["a.csv", "b.csv"] {
+            let refusal = lab.fail(&format!("import study {file} --column {role}=typed --column key="));
+            assert_says(refusal, &["looks like the keys", "never stored"]);
+        }
+    }
     assert_says(lab.fail("import study a.csv --column condition=typed"), &["never stored"]);
 }
 

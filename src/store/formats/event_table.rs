@@ -21,6 +21,8 @@ use crate::{Error, Result};
 
 /// What a spreadsheet's closing row has where the participant belongs.
 const SUMMARY_WORDS: [&str; 6] = ["total", "totals", "grand total", "sum", "mean", "average"];
+/// A sentence has at least this many different ones.
+const FEWEST_TYPED_LETTERS: usize = 12;
 
 struct Draft {
     participant: ParticipantId,
@@ -31,6 +33,12 @@ struct Draft {
     tag_places: HashMap<(Option<String>, Option<String>), usize>,
     /// Whether its rows spell the id in more than one letter case.
     is_respelled: bool,
+}
+
+/// How many of the names are different single characters, other than figures.
+fn letters<'a>(names: impl Iterator<Item = &'a str>) -> usize {
+    let is_letter = |name: &&str| name.chars().count() == 1 && !name.starts_with(|it: char| it.is_ascii_digit());
+    names.filter(is_letter).collect::<BTreeSet<_>>().len()
 }
 
 /// Sorts the rows into sessions and blocks.
@@ -84,15 +92,24 @@ fn drafts(table: &Table, mapping: &Mapping, is_wanted: impl Fn(usize) -> bool) -
         };
         drafts[draft].rows.push((row, tag));
     }
-    // Names are stored, so a column of keys must never pass for one of them.
+    // Names are stored, so a column of keys must never pass for one of them. People may well be called A to H.
+    for (role, column, letters) in [
+        ("participant", &participants, letters(drafts.iter().map(|draft| draft.participant.as_str()))),
+        ("session", &sessions, letters(drafts.iter().map(|draft| draft.name.as_str()))),
+    ] {
+        let names = || (0..table.rows()).filter(|&row| is_wanted(row)).map(|row| column.cell(row));
+        let changes = || names().zip(names().skip(1)).filter(|(a, b)| a != b).count();
+        require!(
+            letters < FEWEST_TYPED_LETTERS || 3 * changes() < names().count(),
+            "In {}, the column for the {role} looks like the keys that were typed, which are never stored. Name another or, if it does hold names, sort the table by it.",
+            table.title()
+        );
+    }
     for draft in &drafts {
         let names = draft.tags.iter().flat_map(|tag| [&tag.0, &tag.1]).flatten();
-        let letters: BTreeSet<&String> = names
-            .filter(|name| name.chars().count() == 1 && !name.starts_with(|it: char| it.is_ascii_digit()))
-            .collect();
         let changes = draft.rows.array_windows().filter(|[a, b]| a.1 != b.1).count();
         require!(
-            letters.len() < 6 || 2 * changes < draft.rows.len(),
+            letters(names.map(String::as_str)) < 6 || 3 * changes < draft.rows.len(),
             "In {}, the column for the block or the condition looks like the keys that were typed, which are never stored. Name another.",
             table.title()
         );
