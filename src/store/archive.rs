@@ -38,6 +38,10 @@ pub struct Unpacked(TempDir);
 impl Unpacked {
     /// Nothing, if the file is no packed project. Only keylab's own kinds of file are written out.
     pub fn of(path: &Path) -> Result<Option<Self>> {
+        // A pipe would lose the bytes that are read here.
+        if !path.is_file() {
+            return Ok(None);
+        }
         let (mut file, mut magic) = (File::open(path).while_trying("read", path)?, [0; 4]);
         if file.read_exact(&mut magic).is_err() || magic != *b"PK\x03\x04" {
             return Ok(None);

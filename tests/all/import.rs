@@ -243,6 +243,42 @@ fn an_odd_id_stays_in_its_folder_and_stays_text_in_a_spreadsheet() {
     assert_eq!((lab.sessions().len(), imported(exported)), (ids.len(), lab.sessions()));
 }
 
+#[cfg(unix)]
+#[test]
+fn a_table_from_a_pipe_arrives_whole() {
+    let lab = Lab::new();
+    let mut child = lab.command("import study /dev/stdin").stdin(std::process::Stdio::piped()).spawn().unwrap();
+    std::io::Write::write_all(&mut child.stdin.take().unwrap(), table(&rows()).as_bytes()).unwrap();
+    assert!(child.wait().unwrap().success());
+    assert_eq!(lab.sessions(), imported(table(&rows())));
+}
+
+#[test]
+fn an_id_is_one_person_in_any_case_or_unicode_form_and_its_folder_is_legal_everywhere() {
+    let lab = Lab::new();
+    let longest = "é".repeat(40);
+    let ids =
+        ["Zoë", "ZOE\u{308}", "con", "NUL.txt", "LPT1", "a.", ".a", ".", "a\\b", "C:", "a*?", "%41", "A", &longest];
+    let rows = ids.iter().zip(1..).map(|(id, at)| format!("{id},{longest},{at}\n{id},{longest},{}\n", 100 * at));
+    add(&lab, format!("participant,session,press_ms\n{}", rows.collect::<String>())).unwrap();
+    assert_eq!(lab.sessions().len(), ids.len() - 1);
+    for format in ["parquet", "bids"] {
+        lab.succeed(&format!("export study --format {format} --out {format}"));
+        assert_says(
+            String::from_utf8(lab.succeed(&format!("import study {format}")).stderr).unwrap(),
+            &["Nothing was added"],
+        );
+    }
+    for folder in std::fs::read_dir(lab.path("study/participants")).unwrap() {
+        let name = folder.unwrap().file_name().into_string().unwrap().to_uppercase();
+        let is_plain = name.chars().all(|it| it.is_ascii_alphanumeric() || "%-_".contains(it));
+        assert!(is_plain && !["CON", "LPT1"].contains(&name.as_str()), "{name}");
+    }
+    ids[1..].iter().for_each(|id| _ = lab.succeed(&format!("erase study --participant {id} --yes")));
+    assert_eq!(crate::support::files_under(&lab.path("study/participants")).len(), 0);
+    assert_says(refusal(format!("participant,press_ms\n{},1\n", "x".repeat(300))), &["Line 2", "80 bytes"]);
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 
