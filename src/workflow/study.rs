@@ -6,9 +6,8 @@ use std::sync::{Mutex, PoisonError};
 use sha2::{Digest, Sha256};
 
 use crate::evaluate::Study;
-
 use crate::store::{Catalogue, SessionEntry};
-use crate::timing::{Flag, ParticipantId, Session};
+use crate::timing::{Flag, Marks, ParticipantId, Session};
 use crate::words::{count, hex, list};
 
 /// Some of a project's sessions, read a person at a time.
@@ -122,7 +121,8 @@ pub fn has_classes(catalogue: &Catalogue) -> bool {
     StoredStudy::to_look_at(catalogue).has_classes()
 }
 
-/// Changes whenever a session that an analysis could draw on is added, erased, shortened or excluded.
+/// Changes whenever a session that an analysis could draw on is added, erased, shortened or excluded, or is
+/// given conditions or ratings.
 pub fn inputs_digest(catalogue: &Catalogue) -> String {
     let parts = catalogue.study_sessions().map(|entry| {
         let spans: String = entry
@@ -130,7 +130,9 @@ pub fn inputs_digest(catalogue: &Catalogue) -> String {
             .iter()
             .map(|it| it.span_us.map_or("all\n".to_owned(), |(from, to)| format!("{from} {to}\n")))
             .collect();
-        format!("{}\n{}\n{}\n{spans}", entry.participant, entry.name(), entry.file.digest)
+        let Marks { blocks, gaps, prompts, .. } = &entry.file.marks;
+        let marks = ron::to_string(&(blocks, gaps, prompts)).expect("marks are plain data");
+        format!("{}\n{}\n{}\n{marks}\n{spans}", entry.participant, entry.name(), entry.file.digest)
     });
     hex(&Sha256::digest(parts.collect::<String>())[..16])
 }

@@ -229,3 +229,15 @@ fn no_export_replaces_a_recording() {
     }
     assert_eq!(lab.files(), before);
 }
+
+#[test]
+fn conditions_or_ratings_that_come_later_make_an_analysis_stale() {
+    let lab = two_labs();
+    let inputs = || keylab::workflow::inputs_digest(&lab.project().catalogue().unwrap());
+    for table in ["participant,condition\nP1,rest\n", "participant,tlx\nP1,60\n"] {
+        let before = inputs();
+        lab.write("more.csv", table);
+        lab.succeed("import study more.csv");
+        assert_ne!(inputs(), before, "{table}");
+    }
+}
