@@ -78,6 +78,33 @@ pub(super) fn sync_folder(folder: &Path) {
     _ = fs::File::open(folder).and_then(|folder| folder.sync_all());
 }
 
+/// Makes all that lies in the folder survive a power cut.
+pub(super) fn sync_tree(root: &Path) -> io::Result<()> {
+    // A disk takes many syncs at once in little more time than one.
+    const THREADS: usize = 16;
+    let (mut paths, mut waiting) = (Vec::new(), vec![root.to_owned()]);
+    while let Some(folder) = waiting.pop() {
+        for entry in fs::read_dir(&folder)? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() { waiting.push(entry.path()) } else { paths.push((entry.path(), true)) }
+        }
+        paths.push((folder, false));
+    }
+    let sync = |(path, is_file): &(PathBuf, bool)| {
+        if *is_file {
+            // Windows syncs only a file that is open for writing.
+            return fs::File::options().write(true).open(path)?.sync_all();
+        }
+        sync_folder(path);
+        Ok(())
+    };
+    std::thread::scope(|scope| {
+        let shares = paths.chunks(paths.len().div_ceil(THREADS));
+        let threads: Vec<_> = shares.map(|share| scope.spawn(move || share.iter().try_for_each(sync))).collect();
+        threads.into_iter().try_for_each(|thread| thread.join().expect("syncing does not panic"))
+    })
+}
+
 /// A name that stays inside its folder, and is legal on every system.
 pub(crate) fn safe_name(name: &str) -> String {
     const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');

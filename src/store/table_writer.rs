@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write as _;
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -48,12 +49,27 @@ impl TableFormat {
 
     /// Writes frames that share their columns, and gives the number of rows. Without any frame it writes nothing.
     pub fn write(self, path: &Path, frames: impl Iterator<Item = Result<DataFrame>>) -> Result<usize> {
+        self.write_with(path, frames, || AtomicWriteFile::open(path), AtomicWriteFile::commit)
+    }
+
+    /// For one of many files in a folder that appears only once it is whole. It does not wait for the disk.
+    pub fn write_draft(self, path: &Path, frames: impl Iterator<Item = Result<DataFrame>>) -> Result<usize> {
+        self.write_with(path, frames, || File::create(path), |_| Ok(()))
+    }
+
+    fn write_with<W: Write>(
+        self,
+        path: &Path,
+        frames: impl Iterator<Item = Result<DataFrame>>,
+        open: impl FnOnce() -> io::Result<W>,
+        finish: impl FnOnce(W) -> io::Result<()>,
+    ) -> Result<usize> {
         let mut batches = Batches(frames.fuse());
         let Some(first) = batches.next().transpose()? else { return Ok(0) };
-        let create =
-            || path.parent().map(std::fs::create_dir_all).transpose().and_then(|_| AtomicWriteFile::open(path));
-        let mut file = create().while_trying("write", path)?;
-        let (schema, mut rows) = (first.schema().clone(), 0);
+        let folder = path.parent().map(std::fs::create_dir_all).transpose();
+        let mut file = folder.and_then(|_| open()).while_trying("write", path)?;
+        // Handing a small table to polars' threads takes longer than writing it.
+        let (schema, is_large, mut rows) = (first.schema().clone(), first.height() >= ROWS_PER_BATCH, 0);
         let batches = std::iter::once(Ok(first))
             .chain(batches)
             .inspect(|batch| rows += batch.as_ref().map_or(0, DataFrame::height));
@@ -68,8 +84,11 @@ impl TableFormat {
             }
             Self::Parquet => {
                 let mut buffered = io::BufWriter::new(&mut file);
-                let mut writer =
-                    ParquetWriter::new(&mut buffered).batched(&schema).map_err(io_error).while_trying("write", path)?;
+                let mut writer = ParquetWriter::new(&mut buffered)
+                    .set_parallel(is_large)
+                    .batched(&schema)
+                    .map_err(io_error)
+                    .while_trying("write", path)?;
                 for batch in batches {
                     writer.write_batch(&batch?).map_err(io_error).while_trying("write", path)?;
                 }
@@ -78,7 +97,7 @@ impl TableFormat {
                 buffered.flush().while_trying("write", path)?;
             }
         }
-        file.commit().while_trying("write", path)?;
+        finish(file).while_trying("write", path)?;
         Ok(rows)
     }
 }

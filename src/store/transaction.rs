@@ -1,14 +1,14 @@
 //! Changes to several files that happen whole or not at all.
 //!
-//! Files are written under `.staging`. Renaming that to `.commit` is the moment of decision, after
+//! Files are written under `.staging`, and synced together. Renaming that to `.commit` is the moment of decision, after
 //! which they are moved into place, by this process or by the next one to open the project.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Project;
-use super::files::sync_folder;
+use super::files::{sync_folder, sync_tree};
 use crate::Result;
 use crate::error::FileContext;
 
@@ -55,9 +55,7 @@ impl Transaction {
             self.root.join(STAGING).join(path.strip_prefix(&self.root).expect("the path lies inside the project"));
         let write = || {
             staged.parent().map(fs::create_dir_all).transpose()?;
-            let mut file = File::create(&staged)?;
-            file.write_all(bytes)?;
-            file.sync_all()
+            fs::write(&staged, bytes)
         };
         write().while_trying("write", path)
     }
@@ -75,7 +73,9 @@ impl Transaction {
     pub fn commit(self) -> Result<()> {
         let staging = self.root.join(STAGING);
         if staging.exists() {
-            fs::rename(staging, self.root.join(COMMIT)).while_trying("write to", &self.root)?;
+            sync_tree(&staging)
+                .and_then(|()| fs::rename(&staging, self.root.join(COMMIT)))
+                .while_trying("write to", &self.root)?;
             sync_folder(&self.root);
         }
         self.settle()

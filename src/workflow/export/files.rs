@@ -36,6 +36,30 @@ impl Export<'_> {
         Ok(written.into_iter().flatten().reduce(|a, b| (a.0 + b.0, a.1)))
     }
 
+    fn write_partitions(&self, root: &Path, table: &str) -> Result<Option<(usize, SchemaRef)>> {
+        self.write_by_person(table, |place, frames| {
+            let folder = root.join(table).join(format!("participant={}", safe_name(&self.people[place].id)));
+            let schema = frames[0].1.schema().clone();
+            let frames = frames.into_iter().map(|it| Ok(it.1.drop_many(["participant"])));
+            TableFormat::Parquet.write_draft(&folder.join("data.parquet"), frames).map(|_| schema)
+        })
+    }
+
+    fn write_bids_sessions(&self, root: &Path, table: &str, subjects: &[String]) -> Result<Option<(usize, SchemaRef)>> {
+        self.write_by_person(table, |place, frames| {
+            let (person, subject, ending) = (&self.people[place], &subjects[place], bids::ending(table));
+            let names: Vec<String> = (0..person.entries.len()).map(|it| self.session_name(person, it)).collect();
+            let (labels, mut schema) = (bids::labels(names.iter().map(String::as_str)), SchemaRef::default());
+            for (session, frame) in frames {
+                let (session, frame) = (&labels[session], bids::rows(&frame).map_err(unbuilt)?);
+                let path = format!("sub-{subject}/ses-{session}/beh/sub-{subject}_ses-{session}_{ending}.tsv");
+                schema = frame.schema().clone();
+                TableFormat::Tsv.write_draft(&root.join(path), std::iter::once(Ok(frame)))?;
+            }
+            Ok(schema)
+        })
+    }
+
     /// Gives the rows of each table.
     pub fn write_folder(&self, root: &Path) -> Result<Vec<(&'static str, usize)>> {
         let (format, subjects) = (self.options.format, bids::labels(self.people.iter().map(|it| it.id.as_str())));
@@ -44,37 +68,8 @@ impl Export<'_> {
         for (place, table) in TABLES.into_iter().enumerate() {
             let is_raw = format == ExportFormat::Bids && place < RECORDED;
             let written = match format {
-                ExportFormat::Parquet => self.write_by_person(table, |person, frames| {
-                    let (path, schema) = (
-                        root.join(table).join(format!("participant={}", safe_name(&self.people[person].id))),
-                        frames[0].1.schema().clone(),
-                    );
-                    TableFormat::Parquet
-                        .write(
-                            &path.join("data.parquet"),
-                            frames.into_iter().map(|it| Ok(it.1.drop_many(["participant"]))),
-                        )
-                        .map(|_| schema)
-                }),
-                _ if is_raw => self.write_by_person(table, |place, frames| {
-                    let (person, subject, mut schema) = (&self.people[place], &subjects[place], SchemaRef::default());
-                    let names: Vec<String> =
-                        (0..person.entries.len()).map(|it| self.session_name(person, it)).collect();
-                    let labels = bids::labels(names.iter().map(String::as_str));
-                    for (session, frame) in frames.iter().map(|it| (&labels[it.0], bids::rows(&it.1).map_err(unbuilt)))
-                    {
-                        let (frame, path) = (
-                            frame?,
-                            format!(
-                                "sub-{subject}/ses-{session}/beh/sub-{subject}_ses-{session}_{}.tsv",
-                                bids::ending(table)
-                            ),
-                        );
-                        schema = frame.schema().clone();
-                        TableFormat::Tsv.write(&root.join(path), std::iter::once(Ok(frame)))?;
-                    }
-                    Ok(schema)
-                }),
+                ExportFormat::Parquet => self.write_partitions(root, table),
+                _ if is_raw => self.write_bids_sessions(root, table, &subjects),
                 _ => self.write_file(table, TableFormat::Csv, &tidy_folder.join(format!("{table}.csv"))),
             }?;
             if let Some((number, schema)) = written {
