@@ -20,6 +20,12 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the system forbade a change, as in a folder that may only be read.
+    pub(crate) fn is_read_only(&self) -> bool {
+        use io::ErrorKind::{PermissionDenied, ReadOnlyFilesystem};
+        matches!(self, Self::File { source, .. } if matches!(source.kind(), PermissionDenied | ReadOnlyFilesystem))
+    }
+
     pub(crate) fn needs_option(cause: String, advice: impl Into<String>) -> Self {
         Self::NeedsOption { cause, advice: advice.into() }
     }

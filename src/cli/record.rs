@@ -29,6 +29,7 @@ pub fn run(args: RecordArgs) -> Result<()> {
     }
     Project::open_or_create(&args.project)?;
     let (project, catalogue) = super::open(&args.project)?;
+    project.require_recordable()?;
     let plan = |protocol: Protocol| RunPlan::new(&catalogue, id.clone(), protocol, project.settings.privacy);
     match &args.protocol {
         Some(name) => {

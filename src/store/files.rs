@@ -73,6 +73,12 @@ pub(super) fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// Whether the path still leads to this open file.
+pub(super) fn is_still_at(file: &fs::File, path: &Path) -> bool {
+    let open = file.try_clone().and_then(same_file::Handle::from_file);
+    open.is_ok_and(|open| same_file::Handle::from_path(path).is_ok_and(|named| named == open))
+}
+
 /// Makes a rename inside the folder survive a power cut, where the system can.
 pub(super) fn sync_folder(folder: &Path) {
     _ = fs::File::open(folder).and_then(|folder| folder.sync_all());

@@ -10,7 +10,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{file_name, sync_folder, time_name};
+use super::files::{file_name, is_still_at, sync_folder, time_name};
 use super::{Origin, Project, RunRecord, SessionFile, SessionHeader};
 use crate::Result;
 use crate::error::FileContext;
@@ -237,9 +237,7 @@ fn lock_if_orphaned(path: &Path) -> Result<Option<File>> {
         locked => {
             locked.map_err(io::Error::from).while_trying("lock", path)?;
             // Its writer may have removed or replaced it between the opening and the locking.
-            let is_current = same_file::Handle::from_path(path).ok()
-                == journal.try_clone().and_then(same_file::Handle::from_file).ok();
-            Ok(is_current.then_some(journal))
+            Ok(is_still_at(&journal, path).then_some(journal))
         }
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::files::{file_name, read_ron, visible_entries, write_ron};
 use crate::Result;
-use crate::error::{FileContext, require};
+use crate::error::{FileContext, refusal, require};
 use crate::evaluate::CompareSettings;
 use crate::timing::{ParticipantId, Privacy};
 
@@ -44,6 +44,7 @@ struct FormatOnly {
     format: u32,
 }
 
+/// A study's folder. It holds no data in memory: [`Self::catalogue`] lists what is there now.
 #[derive(Clone, Debug)]
 pub struct Project {
     root: PathBuf,
@@ -113,6 +114,23 @@ impl Project {
         write_ron(&self.root.join(PROJECT_FILE), &settings)?;
         self.settings = settings;
         Ok(())
+    }
+
+    /// Writes `project.ron` again if the folder has gone, so that what is then saved there opens.
+    pub fn restore_if_gone(&self) -> Result<()> {
+        if Self::exists_at(&self.root) { Ok(()) } else { write_ron(&self.root.join(PROJECT_FILE), &self.settings) }
+    }
+
+    /// Refuses before a participant sits down, where the project would not take their recording.
+    pub fn require_recordable(&self) -> Result<()> {
+        let root = self.root.display();
+        require!(Self::exists_at(&self.root), "The project is no longer at {root}. Open it where it now is.");
+        match tempfile::tempfile_in(&self.root).while_trying("write to", &self.root) {
+            Err(error) if error.is_read_only() => Err(refusal!(
+                "{root} is read-only, so nothing can be recorded in it. Change its permissions, or record in a copy."
+            )),
+            outcome => outcome.map(drop),
+        }
     }
 
     pub fn free_bytes(&self) -> Result<u64> {

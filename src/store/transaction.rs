@@ -8,9 +8,9 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::Project;
-use super::files::{sync_folder, sync_tree};
+use super::files::{is_still_at, sync_folder, sync_tree};
 use crate::Result;
-use crate::error::FileContext;
+use crate::error::{FileContext, require};
 
 const LOCK: &str = ".lock";
 const STAGING: &str = ".staging";
@@ -19,7 +19,7 @@ const COMMIT: &str = ".commit";
 /// Holds the project's write lock. Dropping it discards what was not committed.
 pub struct Transaction {
     root: PathBuf,
-    _lock: File,
+    lock: File,
 }
 
 impl Project {
@@ -27,7 +27,7 @@ impl Project {
     pub fn begin(&self) -> Result<Transaction> {
         let lock =
             open_lock(self.root()).and_then(|lock| lock.lock().map(|()| lock)).while_trying("write to", self.root())?;
-        let transaction = Transaction { root: self.root().to_owned(), _lock: lock };
+        let transaction = Transaction { root: self.root().to_owned(), lock };
         transaction.settle()?;
         Ok(transaction)
     }
@@ -36,9 +36,7 @@ impl Project {
     pub(super) fn settle(&self) -> Result<()> {
         let unsettled = [STAGING, COMMIT].iter().any(|name| self.root().join(name).exists());
         match unsettled.then(|| open_lock(self.root())) {
-            Some(Ok(lock)) if lock.try_lock().is_ok() => {
-                Transaction { root: self.root().to_owned(), _lock: lock }.settle()
-            }
+            Some(Ok(lock)) if lock.try_lock().is_ok() => Transaction { root: self.root().to_owned(), lock }.settle(),
             _ => Ok(()),
         }
     }
@@ -49,8 +47,19 @@ fn open_lock(root: &Path) -> io::Result<File> {
 }
 
 impl Transaction {
+    /// Staging would otherwise make the folder anew, and commit a part of the change to what is no project.
+    fn require_in_place(&self) -> Result<()> {
+        require!(
+            is_still_at(&self.lock, &self.root.join(LOCK)),
+            "{} was moved or deleted meanwhile, so nothing was saved. Open the project where it now is, and try again.",
+            self.root.display()
+        );
+        Ok(())
+    }
+
     /// Stages a file for `path`, which lies inside the project.
     pub(super) fn write(&self, path: &Path, bytes: &[u8]) -> Result<()> {
+        self.require_in_place()?;
         let staged =
             self.root.join(STAGING).join(path.strip_prefix(&self.root).expect("the path lies inside the project"));
         let write = || {
@@ -70,7 +79,9 @@ impl Transaction {
         remove().while_trying("remove", folder)
     }
 
+    /// Makes the staged files part of the project.
     pub fn commit(self) -> Result<()> {
+        self.require_in_place()?;
         let staging = self.root.join(STAGING);
         if staging.exists() {
             sync_tree(&staging)
@@ -95,7 +106,10 @@ impl Transaction {
 
 impl Drop for Transaction {
     fn drop(&mut self) {
-        _ = fs::remove_dir_all(self.root.join(STAGING));
+        // Another project may have taken its place.
+        if self.require_in_place().is_ok() {
+            _ = fs::remove_dir_all(self.root.join(STAGING));
+        }
     }
 }
 

@@ -36,6 +36,7 @@ pub enum Material {
 
 /// The run that enrols someone. It needs the project's opt-in.
 pub fn enrolment_plan(project: &Project, catalogue: &Catalogue, id: ParticipantId, wanted: Wanted) -> Result<RunPlan> {
+    project.require_recordable()?;
     let privacy = project.settings.privacy;
     require!(
         privacy.keeps_pointer() || !wanted.is_of_behaviour(),

@@ -41,6 +41,7 @@ pub struct Recorder {
 }
 
 impl Recorder {
+    /// Starts the run and its journal.
     pub fn begin(project: &Project, plan: RunPlan) -> Result<Self> {
         require!(
             plan.privacy.keeps_pointer() || !plan.protocol.needs_pointer(),
@@ -59,6 +60,7 @@ impl Recorder {
             start: plan.start,
             protocol: plan.protocol.clone(),
         };
+        project.require_recordable()?;
         project.save_participant(&plan.participant)?;
         let journal = project.begin_journal(&plan.participant.id, record)?;
         let is_plain = plan.protocol.steps.len() == 1;
@@ -154,6 +156,7 @@ impl Recorder {
             }
             return Ok(Saved::Nothing);
         }
+        self.project.restore_if_gone()?;
         self.journal.finish().map(|file| Saved::Session {
             name: file.header.name,
             keys: file.keys,

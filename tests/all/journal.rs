@@ -133,7 +133,22 @@ fn a_project_deleted_under_a_recording_shows_at_once_and_loses_nothing() {
     assert_says(recorder.write_problem().unwrap(), &["journal"]);
     type_keys(&mut recorder, 20..30);
     recorder.finish(3 * SECOND).unwrap();
-    assert_eq!(lab.sessions()[0].recording.keys.len(), 20);
+    assert_eq!(lab.json("sessions study")[0]["keys"], 20);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_project_moved_under_a_recording_takes_it_along_and_starts_no_other() {
+    let lab = Lab::new();
+    let project = lab.project();
+    let mut recorder = with_keys(&project, "P1", 10);
+    let plan = RunPlan::new(&project.catalogue().unwrap(), id("P2"), Protocol::free_typing("a"), Privacy::default());
+    fs::rename(lab.path("study"), lab.path("moved")).unwrap();
+    assert_says(Recorder::begin(&project, plan).err().unwrap(), &["no longer at"]);
+    type_keys(&mut recorder, 10..20);
+    recorder.finish(3 * SECOND).unwrap();
+    drop(recorder);
+    assert_eq!(lab.json("sessions moved")[0]["keys"], 20);
 }
 
 #[test]

@@ -1,12 +1,13 @@
 use std::fs;
+use std::process::{Command, Stdio};
 
 use keylab::Progress;
 use keylab::evaluate::CompareSettings;
 use keylab::simulate::Simulation;
-use keylab::store::Project;
-use keylab::workflow::{compare, erase_participant, inputs_digest};
+use keylab::store::{Participant, Project};
+use keylab::workflow::{compare, erase_participant, export, inputs_digest};
 
-use crate::support::{Lab, assert_says, files_under, id};
+use crate::support::{KEYLAB, Lab, assert_says, files_under, id};
 
 fn analyse(project: &Project) -> keylab::store::Analysis {
     compare(project, &project.catalogue().unwrap(), &CompareSettings::default(), &Progress::default()).unwrap()
@@ -167,4 +168,68 @@ fn copies_and_simulated_people_never_swell_a_real_result() {
     assert_eq!((result.simulated, result.detectors[0].participants.len()), (false, 3));
     assert_says(result.notes.join(" "), &["4 simulated sessions left out", "Q01/1 (of P01/1)"]);
     assert_eq!(files_under(&lab.path("study/analyses")).len(), 3);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_project_that_is_moved_midway_fails_the_command_and_stays_whole() {
+    let lab = Lab::new();
+    let project = lab.simulate(2, 1000);
+    let (catalogue, progress) = (project.catalogue().unwrap(), &Progress::default());
+    let (transaction, newcomer) = (project.begin().unwrap(), |name| Participant::new(id(name)));
+    project.stage_participant(&transaction, &newcomer("A")).unwrap();
+    fs::rename(lab.path("study"), lab.path("moved")).unwrap();
+    assert_says(project.stage_participant(&transaction, &newcomer("B")).unwrap_err(), &["moved or deleted"]);
+    assert_says(transaction.commit().unwrap_err(), &["nothing was saved"]);
+    assert!(compare(&project, &catalogue, &CompareSettings::default(), progress).is_err());
+    let exported = export(&project, &catalogue, Default::default(), &lab.path("out.csv"), progress);
+    assert_says(exported.unwrap_err(), &["No session can be read"]);
+    assert!(!lab.path("study").exists() && !lab.path("out.csv").exists());
+    assert_eq!(Project::open(&lab.path("moved")).unwrap().catalogue().unwrap().participants, catalogue.participants);
+}
+
+#[test]
+fn several_instances_at_once_add_each_session_once_and_save_every_analysis() {
+    let lab = Lab::new();
+    lab.succeed("simulate source --people 3 --keys 1000");
+    lab.succeed("export source --format csv --out events.csv");
+    for line in ["import study events.csv", "compare load study --detectors pauses"] {
+        let children =
+            [(); 4].map(|()| lab.command(line).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap());
+        for output in children.map(|child| child.wait_with_output().unwrap()) {
+            assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        }
+    }
+    assert_eq!((lab.sessions().len(), lab.project().analysis_names().unwrap().len()), (3, 4));
+}
+
+#[cfg(unix)]
+#[test]
+fn on_a_full_disk_each_command_says_so_and_changes_nothing() {
+    let lab = Lab::new();
+    lab.simulate(2, 1000);
+    lab.succeed("simulate other --people 2 --keys 1000 --seed 1");
+    lab.succeed("features study --out earlier.csv");
+    lab.succeed("compare load study --detectors pauses");
+    let before = lab.files();
+    for line in [
+        "simulate study --people 3 --seed 2",
+        "import study other",
+        "compare load study --detectors pauses",
+        "check study --shuffles 19",
+        "features study --out earlier.csv",
+        "features study --out new.parquet",
+        "export study --format csv --out earlier.csv",
+        "export study --format tidy --out new",
+        "export study --format parquet --out new",
+        "export study --format bids --out new",
+    ] {
+        // A limit on file size fails writes as a full disk does, once its signal is ignored.
+        let script = format!("trap '' XFSZ; ulimit -f 2; exec \"$0\" {line}");
+        let mut shell = Command::new("sh");
+        let output = shell.args(["-c", &script, KEYLAB]).current_dir(lab.path("")).env("HOME", lab.path("")).output();
+        let output = output.unwrap();
+        assert_says(String::from_utf8(output.stderr).unwrap(), &["Free some disk space"]);
+        assert!(output.status.code() == Some(1) && lab.files() == before, "{line}");
+    }
 }

@@ -90,8 +90,14 @@ pub fn import_with(root: &Path, request: &ImportRequest, progress: &Progress) ->
     };
     let relabelled = annotate::apply(&logs.annotations, &catalogue, &mut people, &mut added)?;
 
+    let is_new = existing.is_none();
     let project = existing.map_or_else(|| Project::open_or_create(root), Ok)?;
     let transaction = locked.map_or_else(|| project.begin(), Ok)?;
+    // Another keylab made the project meanwhile, so what it holds has yet to be taken into account.
+    if is_new && !project.catalogue()?.participants.is_empty() {
+        drop(transaction);
+        return import_with(root, request, progress);
+    }
     let staged = stage_people(
         &project,
         &transaction,
