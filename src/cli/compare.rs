@@ -12,8 +12,7 @@ use super::analysis_args::{
 };
 use super::terminal::{print, print_json, print_tables, table, tell, with_progress};
 use crate::error::{refusal, require};
-use crate::evaluate::Question;
-use crate::evaluate::{CompareResult, CompareSettings};
+use crate::evaluate::{CompareResult, CompareSettings, Question};
 use crate::features::Windowing;
 use crate::learn::Tuning;
 use crate::report::{describe_settings, race, result_charts, result_tables};
@@ -71,7 +70,7 @@ fn run(
     };
     let analysis = with_progress(|progress| workflow::compare(&project, &catalogue, settings, progress))?;
     show(&analysis, json)?;
-    tell([format!("Saved as analyses/{}.", analysis.name)]);
+    tell_saved(&analysis, "as");
     Ok(())
 }
 
@@ -89,8 +88,12 @@ pub fn load(args: LoadArgs) -> Result<()> {
             copied.for_each(|name| _ = project.remove_detector(name));
         })?;
     show(&analysis, args.json)?;
-    tell([format!("Saved as analyses/{}.", analysis.name)]);
+    tell_saved(&analysis, "as");
     Ok(())
+}
+
+fn tell_saved(analysis: &Analysis, how: &str) {
+    tell([analysis.unsaved.map_or_else(|| format!("Saved {how} analyses/{}.", analysis.name), str::to_owned)]);
 }
 
 fn show(analysis: &Analysis, json: bool) -> Result<()> {
@@ -228,7 +231,7 @@ pub fn check(args: CheckArgs) -> Result<()> {
             print(format_args!("\n{}", result_charts::null_sentence(checks)))?;
         }
     }
-    tell([format!("Saved with analyses/{}.", analysis.name)]);
+    tell_saved(&analysis, "with");
     Ok(())
 }
 

@@ -63,7 +63,7 @@ impl Analysis {
 
 impl Report<'_> {
     pub fn document(&self) -> Document {
-        let Analysis { name, record, result } = self.analysis;
+        let Analysis { name, record, result, .. } = self.analysis;
         let mut document = Document {
             title: format!("Keystroke timing and {}: {}", record.settings.question.name(), self.project_name),
             byline: format!("{}  ·  {name}  ·  keylab {}", describe_settings(&record.settings), record.keylab_version),

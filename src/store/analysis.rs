@@ -1,20 +1,23 @@
 //! Saved analyses: `settings.ron`, `result.ron` and `scores.parquet` in a folder each.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
 use super::files::{file_name, read_ron, subfolders, time_name, to_ron, unused_name};
 use super::scores::{self, SCORES_FILE};
 use super::{Project, Transaction};
-use crate::Result;
 use crate::error::{refusal, require};
 use crate::evaluate::{Checks, CompareResult, CompareSettings, Comparison};
 use crate::timing::ParticipantId;
 use crate::words::{did_you_mean, list};
+use crate::{Error, Result};
 
 const SETTINGS_FILE: &str = "settings.ron";
 const RESULT_FILE: &str = "result.ron";
+const ANALYSIS_UNSAVED: &str = "The project is read-only, so the analysis was not saved.";
+const CHECKS_UNSAVED: &str = "The project is read-only, so the checks were not saved.";
 
 /// All that it takes to run an analysis again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,13 +29,21 @@ pub struct AnalysisRecord {
     /// Everyone whose typing went into it.
     pub participants: Vec<ParticipantId>,
     pub settings: CompareSettings,
+    /// The CRC-32 of `scores.parquet`, which saving fills in.
+    #[serde(default)]
+    pub scores_checksum: Option<u32>,
 }
 
+/// A finished comparison. Its scores are read when they are needed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Analysis {
     pub name: String,
     pub record: AnalysisRecord,
     pub result: CompareResult,
+    /// A note for the user, where the project is read-only and does not hold it as it stands here.
+    pub unsaved: Option<&'static str>,
+    /// What `scores.parquet` would hold, where that could not be written.
+    pub(super) scores: Option<Arc<[u8]>>,
 }
 
 impl Project {
@@ -79,26 +90,35 @@ impl Project {
             name: name.to_owned(),
             record: self.load_record(name)?,
             result: read_ron(&folder.join(RESULT_FILE))?,
+            unsaved: None,
+            scores: None,
         })
     }
 
+    /// In a read-only project, it gives the analysis all the same, as [`Analysis::unsaved`].
     pub fn save_analysis(&self, record: AnalysisRecord, comparison: Comparison) -> Result<Analysis> {
-        let scores =
+        let bytes =
             scores::encode(&comparison).map_err(|error| refusal!("The scores could not be encoded: {error}."))?;
-        let transaction = self.begin()?;
-        self.require_present(&record.participants)?;
-        let taken = self.analysis_names()?;
-        let name = format!(
-            "{}-{}",
-            record.settings.question.name(),
-            unused_name(&time_name(record.created), |time| taken.iter().any(|name| name.ends_with(time)))
-        );
-        let folder = self.analysis_folder(&name);
-        transaction.write(&folder.join(SETTINGS_FILE), to_ron(&record).as_bytes())?;
-        transaction.write(&folder.join(RESULT_FILE), to_ron(&comparison.result).as_bytes())?;
-        transaction.write(&folder.join(SCORES_FILE), &scores)?;
-        transaction.commit()?;
-        Ok(Analysis { name, record, result: comparison.result })
+        let record = AnalysisRecord { scores_checksum: Some(crc32fast::hash(&bytes)), ..record };
+        let (question, time) = (record.settings.question.name(), time_name(record.created));
+        let write = || -> Result<String> {
+            let transaction = self.begin()?;
+            self.require_present(&record.participants)?;
+            let taken = self.analysis_names()?;
+            let name = format!("{question}-{}", unused_name(&time, |time| taken.iter().any(|it| it.ends_with(time))));
+            let folder = self.analysis_folder(&name);
+            transaction.write(&folder.join(SETTINGS_FILE), to_ron(&record).as_bytes())?;
+            transaction.write(&folder.join(RESULT_FILE), to_ron(&comparison.result).as_bytes())?;
+            transaction.write(&folder.join(SCORES_FILE), &bytes)?;
+            transaction.commit().map(|()| name)
+        };
+        let (name, unsaved, scores) = match write() {
+            Err(error) if error.is_read_only() => {
+                (format!("{question}-{time}-unsaved"), Some(ANALYSIS_UNSAVED), Some(bytes.into()))
+            }
+            name => (name?, None, None),
+        };
+        Ok(Analysis { name, record, result: comparison.result, unsaved, scores })
     }
 
     /// Something derived from a person must not outlive their erasure, even if it was under way by then.
@@ -112,13 +132,24 @@ impl Project {
             .map_or(Ok(()), |id| Err(refusal!("{id} was erased meanwhile, so nothing was saved. Run it again.")))
     }
 
-    /// Adds one detector's checks to a saved result, in place of any earlier ones.
-    pub fn save_checks(&self, name: &str, checks: Checks) -> Result<Analysis> {
-        let transaction = self.begin()?;
-        let mut analysis = self.load_analysis(name)?;
-        analysis.result.add_checks(checks);
-        transaction.write(&self.analysis_folder(name).join(RESULT_FILE), to_ron(&analysis.result).as_bytes())?;
-        transaction.commit().map(|()| analysis)
+    /// Adds one detector's checks to a result as it now stands on disk, in place of any earlier ones.
+    pub fn save_checks(&self, analysis: &Analysis, checks: Checks) -> Result<Analysis> {
+        let write = || -> Result<Analysis> {
+            let transaction = self.begin()?;
+            let mut stored = self.load_analysis(&analysis.name)?;
+            stored.result.add_checks(checks.clone());
+            let path = self.analysis_folder(&stored.name).join(RESULT_FILE);
+            transaction.write(&path, to_ron(&stored.result).as_bytes())?;
+            transaction.commit().map(|()| stored)
+        };
+        match analysis.scores.is_none().then(write) {
+            Some(outcome) if !outcome.as_ref().is_err_and(Error::is_read_only) => outcome,
+            _ => {
+                let mut kept = Analysis { unsaved: analysis.unsaved.or(Some(CHECKS_UNSAVED)), ..analysis.clone() };
+                kept.result.add_checks(checks);
+                Ok(kept)
+            }
+        }
     }
 
     /// Removes each analysis that drew on this person, or is too damaged to tell. Gives their number.

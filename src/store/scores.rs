@@ -1,20 +1,25 @@
 //! An analysis's `scores.parquet`: one row for each detector and test window, in the order of its result.
 
 use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
 
+use polars::io::mmap::MmapBytesReader;
 use polars::prelude::*;
 use rayon::prelude::*;
 
 use super::{Analysis, Project};
-use crate::Result;
 use crate::error::{FileContext, refusal};
 use crate::evaluate::{Comparison, PersonResult, Scored};
 use crate::timing::{Micros, ParticipantId, millis};
+use crate::{Error, Result};
 
 pub(super) const SCORES_FILE: &str = "scores.parquet";
 /// Small enough that one person's scores are read without the rest.
 const PEOPLE_PER_ROW_GROUP: usize = 200;
 
+/// One test window's score.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ScoreRow {
     pub session: Arc<str>,
@@ -61,15 +66,47 @@ pub(super) fn encode(comparison: &Comparison) -> PolarsResult<Vec<u8>> {
     Ok(bytes)
 }
 
+fn damaged(path: &Path) -> Error {
+    refusal!("{} is damaged. Run the analysis again.", path.display())
+}
+
+fn checksum(path: &Path) -> io::Result<u32> {
+    let (mut file, mut hasher) = (BufReader::with_capacity(1 << 20, File::open(path)?), crc32fast::Hasher::new());
+    while let bytes @ [_, ..] = file.fill_buf()? {
+        let length = bytes.len();
+        hasher.update(bytes);
+        file.consume(length);
+    }
+    Ok(hasher.finalize())
+}
+
+fn read_rows(source: impl MmapBytesReader, rows: Option<(usize, usize)>) -> Option<DataFrame> {
+    // polars panics on some damaged files.
+    let mut frame =
+        catch_unwind(AssertUnwindSafe(|| ParquetReader::new(source).with_slice(rows).finish())).ok()?.ok()?;
+    frame.rechunk_mut();
+    Some(frame)
+}
+
 impl Project {
-    /// The whole file, for an export.
-    pub fn all_scores(&self, analysis: &str) -> Result<DataFrame> {
-        let path = self.analysis_folder(analysis).join(SCORES_FILE);
-        let mut frame = ParquetReader::new(File::open(&path).while_trying("read", &path)?)
-            .finish()
-            .map_err(|_| refusal!("{} is damaged. Run the analysis again.", path.display()))?;
-        frame.rechunk_mut();
-        Ok(frame)
+    fn scores_path(&self, analysis: &Analysis) -> PathBuf {
+        self.analysis_folder(&analysis.name).join(SCORES_FILE)
+    }
+
+    /// `rows` are an offset and a length. Parquet notices little damage by itself, so the checksum comes first.
+    fn read_scores(&self, analysis: &Analysis, rows: Option<(usize, usize)>) -> Result<DataFrame> {
+        let path = self.scores_path(analysis);
+        let frame = match (&analysis.scores, analysis.record.scores_checksum) {
+            (Some(bytes), _) => read_rows(Cursor::new(Arc::clone(bytes)), rows),
+            (None, Some(expected)) if checksum(&path).while_trying("read", &path)? != expected => None,
+            (None, _) => read_rows(File::open(&path).while_trying("read", &path)?, rows),
+        };
+        frame.ok_or_else(|| damaged(&path))
+    }
+
+    /// The whole table, for an export.
+    pub fn all_scores(&self, analysis: &Analysis) -> Result<DataFrame> {
+        self.read_scores(analysis, None)
     }
 
     /// One detector's scores for one person, or for all who are in its result, in their order.
@@ -93,17 +130,13 @@ impl Project {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        let path = self.analysis_folder(&analysis.name).join(SCORES_FILE);
-        let file = File::open(&path).while_trying("read", &path)?;
-        let rows = decode(file, offset, &ids).ok().filter(|rows| rows.len() == ids.len());
-        rows.ok_or_else(|| refusal!("{} is damaged. Run the analysis again.", path.display()))
+        let rows = decode(&self.read_scores(analysis, Some((offset, ids.len())))?, &ids).ok();
+        rows.filter(|rows| rows.len() == ids.len()).ok_or_else(|| damaged(&self.scores_path(analysis)))
     }
 }
 
 /// Gives fewer rows than `ids` where the file holds something else.
-fn decode(file: File, offset: usize, ids: &[&ParticipantId]) -> PolarsResult<Vec<ScoreRow>> {
-    let mut frame = ParquetReader::new(file).with_slice(Some((offset, ids.len()))).finish()?;
-    frame.rechunk_mut();
+fn decode(frame: &DataFrame, ids: &[&ParticipantId]) -> PolarsResult<Vec<ScoreRow>> {
     let (people, sessions) = (frame.column("participant")?.str()?, frame.column("session")?.str()?);
     let number = |name: &str| frame.column(name).and_then(Column::f64);
     let (starts, ends, scores, thresholds) =

@@ -27,6 +27,7 @@ pub fn default_settings(catalogue: &Catalogue) -> CompareSettings {
     settings
 }
 
+/// Runs the comparison that `settings` asks for, and saves it in the project.
 pub fn compare(
     project: &Project,
     catalogue: &Catalogue,
@@ -88,6 +89,7 @@ pub fn compare(
         inputs: inputs_digest(catalogue),
         participants: study.participants(),
         settings: comparison.settings.clone(),
+        scores_checksum: None,
     };
     project.save_analysis(record, comparison)
 }
@@ -146,7 +148,7 @@ pub fn check_analysis(
     let checks =
         evaluate::check_load(&study, Design { settings, saved: saved.as_ref() }, detector, shuffles, progress)?;
     progress.begin_saving()?;
-    project.save_checks(&analysis.name, checks)
+    project.save_checks(analysis, checks)
 }
 
 /// Trains one of an analysis's detectors on all of its typing and saves it. Gives the name that it got.

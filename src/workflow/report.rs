@@ -12,6 +12,7 @@ use crate::{Progress, Result, explore};
 /// Above this many keys, the checks take minutes, and so wait to be asked for.
 const MOST_KEYS_CHECKED_UNASKED: usize = 300_000;
 
+/// A report that has been written.
 pub struct Reported {
     pub page: PathBuf,
     /// As it stands in the report.
@@ -65,6 +66,9 @@ pub fn write_report(
         }
     }
     let description = explore::describe(&study, &analysis.record.settings, progress)?;
+    notes.extend(analysis.unsaved.map(str::to_owned));
+    // Damage since the analysis leaves a session in its result and out of the description.
+    notes.extend(study.notes().into_iter().filter(|note| !analysis.result.notes.contains(note)));
     let report = Report {
         project_name: &project.settings.name,
         project_folder: &project.root().file_name().unwrap_or_default().to_string_lossy(),

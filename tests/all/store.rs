@@ -233,3 +233,70 @@ fn on_a_full_disk_each_command_says_so_and_changes_nothing() {
         assert!(output.status.code() == Some(1) && lab.files() == before, "{line}");
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_read_only_project_is_listed_compared_reported_and_exported_but_not_recorded_in() {
+    use std::os::unix::process::CommandExt;
+    const NOBODY: u32 = 65_534;
+    let lab = Lab::new();
+    lab.simulate(3, 1000);
+    fs::rename(lab.path("study"), lab.path("fresh")).unwrap();
+    lab.simulate(3, 1000);
+    lab.succeed("compare load study --detectors pauses");
+    fs::create_dir(lab.path("out")).unwrap();
+    // Permissions do not bind root, and another user may not reach the binary where it was built.
+    let is_root = rustix::process::geteuid().is_root();
+    let program = if is_root { lab.path("keylab") } else { KEYLAB.into() };
+    if is_root && fs::hard_link(KEYLAB, &program).is_err() {
+        assert!(Command::new("cp").arg(KEYLAB).arg(&program).status().unwrap().success());
+    }
+    let chmod = |words: &str| {
+        assert!(Command::new("chmod").args(words.split(' ')).current_dir(lab.path("")).status().unwrap().success());
+    };
+    ["a+rx .", "a+rwx out", "-R a+rX,a-w study fresh"].into_iter().for_each(chmod);
+    let cases = [
+        ("sessions study", 0, "sim42-03"),
+        ("compare load study --detectors pauses", 0, "the analysis was not saved"),
+        ("check study --shuffles 19", 0, "the checks were not saved"),
+        ("report study --out out/a", 0, "the checks were not saved"),
+        ("report fresh --out out/b", 0, "the analysis was not saved"),
+        ("export study --format tidy --out out/c", 0, "Wrote 3,000 presses"),
+        ("features study --out out/d.csv", 0, "Wrote"),
+        ("record study --participant A --protocol pilot", 1, "read-only, so nothing can be recorded"),
+        ("simulate study --seed 1", 1, "Check the permissions"),
+        ("erase study --participant sim42-01 --yes", 1, "Check the permissions"),
+    ];
+    let outputs = cases.map(|(line, ..)| {
+        let mut command = Command::new(&program);
+        command.args(line.split(' ')).current_dir(lab.path("")).env_clear().env("HOME", lab.path("out"));
+        if is_root {
+            command.uid(NOBODY).gid(NOBODY);
+        }
+        command.output().unwrap()
+    });
+    chmod("-R u+w study fresh");
+    for ((line, code, said), output) in cases.into_iter().zip(outputs) {
+        assert_says(String::from_utf8([output.stdout, output.stderr].concat()).unwrap(), &[said]);
+        assert_eq!(output.status.code(), Some(code), "{line}");
+    }
+    assert_says(fs::read_to_string(lab.path("out/b/report.md")).unwrap(), &["Null check of"]);
+    assert_eq!((lab.sessions().len(), lab.project().analysis_names().unwrap().len()), (3, 1));
+}
+
+#[test]
+fn damaged_scores_are_never_misread_and_do_not_stop_an_export() {
+    let lab = Lab::new();
+    let project = lab.simulate(2, 1000);
+    let analysis = analyse(&project);
+    let path = project.analysis_folder(&analysis.name).join("scores.parquet");
+    let whole = fs::read(&path).unwrap();
+    let flipped = |place: usize| whole.iter().enumerate().map(|(at, byte)| byte ^ u8::from(at == place)).collect();
+    let other_columns = fs::read(lab.path("study/participants/sim42-01/1/keys.parquet")).unwrap();
+    for bytes in (0..40).map(|it| flipped(it * whole.len() / 40)).chain([whole[..500].to_vec(), other_columns]) {
+        fs::write(&path, bytes).unwrap();
+        assert_says(project.load_scores(&analysis, "mean-iki", None).unwrap_err(), &["scores.parquet is damaged"]);
+    }
+    let notes = lab.succeed("export study --format tidy --out out").stderr;
+    assert_says(String::from_utf8(notes).unwrap(), &["There are no scores", "damaged", "Wrote 2,000 presses"]);
+}

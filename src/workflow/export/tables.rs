@@ -173,8 +173,14 @@ pub(super) fn newest_scores(
         notes.push("There are no scores, as no analysis of load is of the sessions as they now are.".to_owned());
         return Ok(None);
     };
+    let frame = match project.load_analysis(name).and_then(|analysis| project.all_scores(&analysis)) {
+        Ok(frame) => frame,
+        Err(error) => {
+            notes.push(format!("There are no scores. {error}"));
+            return Ok(None);
+        }
+    };
     notes.push(format!("The scores are those of {name}."));
-    let frame = project.all_scores(name)?;
     let [people, sessions] =
         ["participant", "session"].map(|name| frame.column(name).and_then(Column::str).map_err(unbuilt));
     let mut own = HashMap::<_, Vec<IdxSize>>::new();
