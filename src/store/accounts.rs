@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::Project;
-use super::files::{read_ron, safe_name, visible_entries, write_ron};
+use super::files::{read_ron, remove_if_present, safe_name, visible_entries, write_ron};
 use crate::Result;
-use crate::error::{FileContext, refusal};
+use crate::error::refusal;
 use crate::guard::Account;
 use crate::timing::ParticipantId;
 
@@ -31,8 +31,7 @@ impl Project {
     }
 
     pub fn remove_account(&self, id: &ParticipantId) -> Result<()> {
-        let path = self.account_path(id);
-        if path.exists() { std::fs::remove_file(&path).while_trying("remove", &path) } else { Ok(()) }
+        remove_if_present(&self.account_path(id))
     }
 
     /// Refuses what `cannot` happen while this person's guard is armed or, without a person, anyone's.

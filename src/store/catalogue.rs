@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::files::subfolders;
-use super::journal::{self, Found, JOURNAL_FILE};
+use super::journal::{self, DAMAGED_JOURNAL_FILE, Found, JOURNAL_FILE};
 use super::session::SESSION_FILE;
 use super::{Participant, Project, SessionFile};
 use crate::Result;
@@ -15,6 +15,7 @@ use crate::error::refusal;
 use crate::timing::{Exclusion, ParticipantId, Recording, Session};
 use crate::words::{count, did_you_mean, list, same_name};
 
+/// A session as it is listed, without its keys.
 #[derive(Clone, Debug)]
 pub struct SessionEntry {
     pub participant: ParticipantId,
@@ -57,6 +58,7 @@ impl SessionEntry {
     }
 }
 
+/// What a project held when it was listed.
 #[derive(Clone, Debug, Default)]
 pub struct Catalogue {
     /// In order of id.
@@ -72,6 +74,7 @@ pub struct Catalogue {
 }
 
 impl Project {
+    /// Lists the project, after finishing any write or recording that a crash cut off.
     pub fn catalogue(&self) -> Result<Catalogue> {
         let mut catalogue = Catalogue::default();
         catalogue.problems.extend(self.settle().err().map(|error| error.to_string()));
@@ -118,8 +121,8 @@ impl Catalogue {
 
     fn add_session(&mut self, participant: &ParticipantId, folder: PathBuf, station: &str) -> Result<()> {
         let found = if folder.join(JOURNAL_FILE).exists() { journal::examine(&folder, station)? } else { Found::Gone };
-        let mut tell = |file: &SessionFile, what: &str| {
-            self.news.push(format!("{participant}/{} {what}, with {}.", file.header.name, count(file.keys, "key")));
+        let news = |file: &SessionFile, what: &str| {
+            format!("{participant}/{} {what}, with {}.", file.header.name, count(file.keys, "key"))
         };
         let (file, unfinished) = match found {
             Found::Live => {
@@ -127,20 +130,20 @@ impl Catalogue {
                 return Ok(());
             }
             Found::Recovered(file) => {
+                let is_resumable = file.header.run().is_some_and(|run| run.protocol.steps.len() > 1 && !run.rehearsal);
                 if file.interrupted {
-                    tell(&file, "was interrupted and has been recovered");
-                    let is_resumable =
-                        file.header.run().is_some_and(|run| run.protocol.steps.len() > 1 && !run.rehearsal);
-                    self.news
-                        .last_mut()
-                        .filter(|_| is_resumable)
-                        .into_iter()
-                        .for_each(|news| *news += &format!(" {}", Self::RESUMABLE));
+                    let news = news(&file, "was interrupted and has been recovered");
+                    self.news.push(if is_resumable { format!("{news} {}", Self::RESUMABLE) } else { news });
+                }
+                if folder.join(DAMAGED_JOURNAL_FILE).exists() {
+                    let what =
+                        format!("had a damaged journal, which is kept as {DAMAGED_JOURNAL_FILE}. The rest was read");
+                    self.news.push(news(&file, &what));
                 }
                 (file, None)
             }
             Found::Unfinished(file, recording) => {
-                tell(&file, "is unfinished, and was read from its journal without changing it");
+                self.news.push(news(&file, "is unfinished, and was read from its journal without changing it"));
                 (file, Some(recording))
             }
             // A recording died before its first byte, or is about to write it.

@@ -22,6 +22,10 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     write().while_trying("write", path)
 }
 
+pub(super) fn remove_if_present(path: &Path) -> Result<()> {
+    if path.exists() { fs::remove_file(path).while_trying("remove", path) } else { Ok(()) }
+}
+
 pub(super) fn to_ron<T: Serialize>(value: &T) -> String {
     let layout = ron::ser::PrettyConfig::new().depth_limit(3).new_line("\n");
     ron::ser::to_string_pretty(value, layout).expect("stored types are plain data") + "\n"

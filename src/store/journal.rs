@@ -17,6 +17,8 @@ use crate::error::FileContext;
 use crate::timing::{Entry, GapCause, Micros, ParticipantId, Recording};
 
 pub(super) const JOURNAL_FILE: &str = "journal";
+/// What becomes of a recovered journal that had lines which could not be read. A person may yet mend them.
+pub(super) const DAMAGED_JOURNAL_FILE: &str = "journal.damaged";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum JournalRecord {
@@ -31,8 +33,9 @@ impl JournalRecord {
         format!("{:08x} {text}\n", crc32fast::hash(text.as_bytes()))
     }
 
+    /// A copy made on Windows may have put a carriage return at its end.
     fn from_line(line: &[u8]) -> Option<Self> {
-        let (checksum, text) = str::from_utf8(line).ok()?.split_once(' ')?;
+        let (checksum, text) = str::from_utf8(line.trim_ascii_end()).ok()?.split_once(' ')?;
         (u32::from_str_radix(checksum, 16).ok()? == crc32fast::hash(text.as_bytes()))
             .then(|| ron::from_str(text).ok())?
     }
@@ -41,6 +44,12 @@ impl JournalRecord {
 /// The records of a journal, with `None` for each line that cannot be read.
 fn records(bytes: &[u8]) -> impl Iterator<Item = Option<JournalRecord>> {
     bytes.split(|&byte| byte == b'\n').filter(|line| !line.is_empty()).map(JournalRecord::from_line)
+}
+
+/// A torn last line is what any crash leaves, and does not count.
+fn has_damaged_line(bytes: &[u8]) -> bool {
+    let whole = bytes.iter().rposition(|&byte| byte == b'\n').map_or(bytes, |end| &bytes[..end]);
+    records(whole).any(|record| record.is_none())
 }
 
 /// All that can be read of a journal. `name` names the session if its header is lost.
@@ -67,6 +76,7 @@ pub fn replay(bytes: &[u8], name: &str) -> (SessionFile, Recording) {
     (SessionFile::describe(header, &recording, !finished), recording)
 }
 
+/// The open journal of a recording in progress.
 pub struct Journal {
     folder: PathBuf,
     file: File,
@@ -218,7 +228,9 @@ pub(super) fn examine(folder: &Path, station: &str) -> Result<Found> {
     };
     Ok(match saved {
         Some(saved) => {
-            if is_ours {
+            if is_ours && has_damaged_line(&bytes) {
+                _ = fs::rename(&path, folder.join(DAMAGED_JOURNAL_FILE));
+            } else if is_ours {
                 _ = fs::remove_file(&path);
             }
             Found::Recovered(saved)

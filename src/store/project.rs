@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use atomic_write_file::AtomicWriteFile;
 use serde::{Deserialize, Serialize};
 
-use super::files::{file_name, read_ron, visible_entries, write_ron};
+use super::files::{file_name, read_ron, remove_if_present, visible_entries, write_ron};
 use crate::Result;
 use crate::error::{FileContext, refusal, require};
 use crate::evaluate::CompareSettings;
@@ -139,8 +139,7 @@ impl Project {
 
     /// A packed copy would still hold what has been erased since.
     pub fn remove_pack(&self) -> Result<()> {
-        let path = self.root.join(PACK_FILE);
-        if path.exists() { fs::remove_file(&path).while_trying("remove", &path) } else { Ok(()) }
+        remove_if_present(&self.root.join(PACK_FILE))
     }
 
     /// Writes the project, less its passwords' hashes, into one zip file inside it, and gives that file's path.

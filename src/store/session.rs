@@ -7,8 +7,9 @@ use polars::prelude::PolarsResult;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::files::{read_ron, safe_name, to_ron, unused_name, write_atomically};
+use super::files::{read_ron, remove_if_present, safe_name, to_ron, unused_name, write_atomically};
 use super::formats::Start;
+use super::journal::DAMAGED_JOURNAL_FILE;
 use super::{Project, Transaction, keys, pointer};
 use crate::error::{FileContext, refusal, require};
 use crate::injection::Scanner;
@@ -332,6 +333,8 @@ impl Project {
     /// Replaces a finished session's content, as when its participant erases part of it.
     pub fn replace_session(&self, entry: &super::SessionEntry, recording: &Recording) -> Result<()> {
         let transaction = self.begin()?;
+        // It would still hold what is erased.
+        remove_if_present(&entry.folder.join(DAMAGED_JOURNAL_FILE))?;
         let file = SessionFile::describe(entry.file.header.clone(), recording, entry.file.interrupted);
         file.write(&entry.folder, recording, |path, bytes| transaction.write(path, bytes))?;
         transaction.commit()

@@ -258,3 +258,69 @@ fn a_resumed_run_keeps_its_link_through_every_export() {
         assert_eq!(links, [(5, false), (6, true), (7, false)], "{format}");
     }
 }
+
+#[test]
+fn recovery_reads_windows_line_ends_and_destroys_no_line_that_it_cannot_read() {
+    let recover = |change: fn(String) -> String| {
+        let lab = Lab::new();
+        drop(with_keys(&lab.project(), "P1", 12));
+        let (path, text) = (journal(&lab), change(fs::read_to_string(journal(&lab)).unwrap()));
+        fs::write(&path, &text).unwrap();
+        let keys = lab.sessions()[0].recording.keys.len();
+        let is_kept = fs::read_to_string(path.with_extension("damaged")).is_ok_and(|kept| kept == text);
+        keylab::workflow::erase_latest_typing(&lab.project(), &id("P1"), 60 * SECOND, None).unwrap();
+        assert!(!path.exists() && !path.with_extension("damaged").exists());
+        (keys, is_kept)
+    };
+    assert_eq!(recover(|text| text.replace('\n', "\r\n")), (12, false));
+    assert_eq!(recover(|text| text + "0badc0de Entry(Pre"), (12, false));
+    assert_eq!(recover(|text| text.replace("press_us:500000,", "press_us: 500000,")), (11, true));
+}
+
+/// One to three of its numbers are replaced by extreme ones.
+fn with_odd_numbers(text: &str, seed: u64) -> String {
+    use rand::prelude::*;
+    let (mut rng, mut text) = (StdRng::seed_from_u64(seed), text.to_owned());
+    for _ in 0..rng.random_range(1..4) {
+        let is_digit = |letter: char| letter.is_ascii_digit();
+        let Some(start) = text.match_indices(is_digit).map(|it| it.0).choose(&mut rng) else { break };
+        let start = text[..start].trim_end_matches(is_digit).len();
+        let end = text.len() - text[start..].trim_start_matches(is_digit).len();
+        text.replace_range(
+            start..end,
+            ["0", "1", "-1", "65536", "4294967295", "99999999999999"].choose(&mut rng).unwrap(),
+        );
+    }
+    text
+}
+
+#[test]
+fn a_journal_of_absurd_values_with_right_checksums_still_gives_a_whole_session() {
+    let lab = Lab::new();
+    let _recorder = with_keys(&lab.project(), "P1", 30);
+    let text = fs::read_to_string(journal(&lab)).unwrap();
+    let records: String = text.split_inclusive('\n').map(|line| &line[9..]).collect();
+    for seed in 0..500 {
+        let line = |record: &str| format!("{:08x} {record}\n", crc32fast::hash(record.as_bytes()));
+        let (file, recording) =
+            replay(with_odd_numbers(&records, seed).lines().map(line).collect::<String>().as_bytes(), "x");
+        assert!(file.keys >= 27 && recording.keys.is_sorted_by_key(|key| key.press_us), "seed {seed}");
+        assert_eq!(recording.marks.blocks.iter().map(|it| it.keys.len()).sum::<usize>(), file.keys, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_protocol_file_of_absurd_values_or_bytes_is_fit_to_run_or_says_why_not() {
+    let lab = Lab::new();
+    for (template, seed) in Protocol::templates().iter().cycle().zip(0..600) {
+        let mut bytes = with_odd_numbers(&template.to_ron(), seed).into_bytes();
+        if seed % 3 == 0 {
+            let place = 7919 * seed as usize % bytes.len();
+            bytes[place] = seed as u8;
+        }
+        match keylab::store::ProtocolFile::read(&lab.write("p.ron", bytes)).checked() {
+            Ok(protocol) => assert!(!protocol.plan(u32::MAX).is_empty() && protocol.order_count() > 0, "seed {seed}"),
+            Err(error) => assert_says(error, &["p.ron cannot run until it is corrected. "]),
+        }
+    }
+}
