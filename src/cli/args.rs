@@ -12,9 +12,7 @@ use super::analysis_args::{
 use super::identity::{EnrollArgs, ScoreArgs};
 use crate::DEFAULT_SEED;
 use crate::capture::HOOK_COMMAND;
-
 use crate::features::{FeatureSet, Windowing};
-
 use crate::injection::WINDOW_KEYS;
 use crate::simulate::{Effect, Simulation};
 use crate::timing::{IntervalRule, Privacy};

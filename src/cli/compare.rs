@@ -10,7 +10,7 @@ use super::analysis_args::{
     AnalysesArgs, CheckArgs, ChosenAnalysis, IdentityArgs, InjectionArgs, LoadArgs, ModelArgs, ReportArgs, Signal,
     TrainArgs,
 };
-use super::terminal::{print, print_json, print_tables, table, tell, with_progress};
+use super::terminal::{print, print_json, print_tables, table, tell, with_progress, with_spinner};
 use crate::error::{refusal, require};
 use crate::evaluate::{CompareResult, CompareSettings, Question};
 use crate::features::Windowing;
@@ -164,8 +164,12 @@ fn tuning(given: &[(String, f64)]) -> Result<BTreeMap<String, Tuning>> {
     Ok(tuning)
 }
 
+fn read(project: &Project, name: Option<&str>) -> Result<Option<Analysis>> {
+    with_spinner("Reading the analysis", || project.find_analysis(name))
+}
+
 fn find(project: &Project, name: Option<&str>) -> Result<Analysis> {
-    project.find_analysis(name)?.ok_or_else(|| refusal!("The project has no analysis yet. Run `keylab compare` first."))
+    read(project, name)?.ok_or_else(|| refusal!("The project has no analysis yet. Run `keylab compare` first."))
 }
 
 fn open(chosen: &ChosenAnalysis) -> Result<(Project, Catalogue, Analysis)> {
@@ -194,7 +198,8 @@ pub fn analyses(args: AnalysesArgs) -> Result<()> {
 
 fn list(project: &Project, inputs: &str, json: bool) -> Result<()> {
     let names = project.analysis_names()?;
-    let read = names.iter().filter_map(|name| project.load_analysis(name).inspect_err(|error| tell([error])).ok());
+    let load = |name: &String| with_spinner("Reading the analyses", || project.load_analysis(name));
+    let read = names.iter().filter_map(|name| load(name).inspect_err(|error| tell([error])).ok());
     let (mut values, mut rows) =
         (Vec::new(), vec![["analysis", "settings", "remarks", "default", "AUC"].map(String::from).to_vec()]);
     for analysis in read {
@@ -247,7 +252,7 @@ pub fn train(args: TrainArgs) -> Result<()> {
 
 pub fn report(args: ReportArgs) -> Result<()> {
     let (project, catalogue) = super::open(&args.of.project)?;
-    let analysis = project.find_analysis(args.of.analysis.as_deref())?;
+    let analysis = read(&project, args.of.analysis.as_deref())?;
     let reported =
         with_progress(|it| workflow::write_report(&project, &catalogue, analysis, !args.no_checks, &args.out, it))?;
     tell(reported.sentences());

@@ -12,7 +12,6 @@ use super::args::duration;
 use super::terminal::{cancel_on_interrupt, print, print_json, tell, with_progress};
 use crate::error::refusal;
 use crate::guard::{AnyProfile, Judged, Profile, Verification, Wanted};
-
 use crate::platform::{SILENCE_ADVICE, hook_obstacle};
 use crate::store::Project;
 use crate::timing::ParticipantId;

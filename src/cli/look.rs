@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::analysis_args::{ChosenSession, ExcludeArgs, ExploreArgs, GaugeArgs, SurveyArgs};
-use super::terminal::{print, print_json, print_tables, tell, with_progress};
+use super::terminal::{print, print_json, print_tables, tell, with_progress, with_spinner};
 use crate::error::{refusal, require};
 use crate::label::Labelling;
 use crate::report::exploring;
@@ -45,8 +45,8 @@ pub fn explore(args: ExploreArgs) -> Result<()> {
     let mut tables = vec![exploring::feature_table(study, summaries)];
     let mut details = vec![exploring::condition_table(study, summaries), exploring::effect_table(study, summaries)];
     if let Some(clustering) = args.clusters {
-        let projection = study.project(!args.between_people)?;
-        let clusters = projection.cluster(clustering, DEFAULT_SEED)?;
+        let projection = with_spinner("Projecting", || study.project(!args.between_people))?;
+        let clusters = with_spinner("Clustering", || projection.cluster(clustering, DEFAULT_SEED))?;
         tables.push(exploring::cluster_table(study, &projection, &clusters));
         details.push(exploring::point_table(study, &projection, &clusters));
     }
@@ -84,7 +84,7 @@ pub fn gauge(args: GaugeArgs) -> Result<()> {
         (None, []) => return Err(refusal!("The project has no saved detector. Make one with `keylab train`.")),
         (None, _) => return Err(refusal!("Choose a saved detector with --saved. They are {}.", list(&names))),
     };
-    let gauge = workflow::replay_gauge(&project, &catalogue, name, entry)?;
+    let gauge = with_spinner("Scoring", || workflow::replay_gauge(&project, &catalogue, name, entry))?;
     require!(
         gauge.awaited_baseline().is_none(),
         "{} has too little rest typing for a baseline, so it has no scores.",

@@ -25,8 +25,9 @@ use crate::words::{count, did_you_mean};
 use crate::workflow::{self, DetectionRequest, ExportOptions, Written};
 use crate::{Result, capture, ui};
 use args::{Cli, Command, DetectArgs, Question, SimulateArgs};
-use terminal::{print, print_json, tell, with_progress};
+use terminal::{print, print_json, tell, with_progress, with_spinner};
 
+/// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
     // The hook does no parallel work.
@@ -61,7 +62,7 @@ fn open_window(project: Option<&Path>) -> Result<()> {
 /// Opens a project, and tells what was recovered or skipped.
 fn open(root: &Path) -> Result<(Project, Catalogue)> {
     let project = Project::open(root)?;
-    let catalogue = project.catalogue()?;
+    let catalogue = with_spinner("Opening the project", || project.catalogue())?;
     tell(catalogue.news.iter().chain(&catalogue.problems));
     Ok((project, catalogue))
 }
@@ -111,7 +112,8 @@ fn run(command: Command) -> Result<()> {
             );
         }
         Command::Erase { project, participant, .. } => {
-            tell([workflow::erase_participant(&Project::open(&project)?, &participant.parse()?)?])
+            let (project, id) = (Project::open(&project)?, participant.parse()?);
+            tell([with_spinner("Erasing", || workflow::erase_participant(&project, &id))?]);
         }
         Command::Privacy { project, level } => {
             let mut project =

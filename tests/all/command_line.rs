@@ -172,3 +172,13 @@ fn where_keys_cannot_be_heard_it_says_why_before_it_starts() {
     assert_says(String::from_utf8(on_wayland.stderr).unwrap(), &["Wayland", "X11"]);
     assert!(!lab.path("study").exists());
 }
+
+#[test]
+fn a_name_from_a_file_cannot_steer_the_terminal_and_stays_whole_in_json() {
+    let lab = Lab::new();
+    lab.write("a.csv", "participant,session,press_ms\nA,x\u{1b}[2J\u{9b}y,1\n");
+    lab.succeed("import study a.csv");
+    assert_says(String::from_utf8(lab.succeed("sessions study").stdout).unwrap(), &["x\u{fffd}[2J\u{fffd}y"]);
+    assert_says(lab.fail("exclude study --participant A --session z --undo"), &["x\u{fffd}[2J\u{fffd}y"]);
+    assert_eq!(lab.json("sessions study")[0]["session"], "x\u{1b}[2J\u{9b}y");
+}
