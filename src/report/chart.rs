@@ -126,9 +126,9 @@ impl Axis {
         Some(if self.title.is_empty() { value } else { format!("{}: {value}", self.title) })
     }
 
-    /// For marks at the logarithms of these numbers.
-    pub fn logarithmic(title: &str, numbers: &[usize]) -> Self {
-        let ticks: Vec<_> = numbers.iter().map(|&number| ((number as f64).ln(), number.to_string())).collect();
+    /// For marks at the logarithms of values from the first tick to the last.
+    pub fn logarithmic(title: &str, ticks: impl IntoIterator<Item = (f64, impl ToString)>) -> Self {
+        let ticks: Vec<_> = ticks.into_iter().map(|(value, name)| (value.ln(), name.to_string())).collect();
         Self { ticks: ticks.clone(), ..Self::over(title, ticks.iter().flat_map(|tick| [tick.0 - 0.06, tick.0 + 0.06])) }
     }
 }

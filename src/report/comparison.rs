@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use super::document::Block;
-use super::methods::{self, References};
+use super::references::References;
 use super::result_charts::{self, Series};
 use super::study::{self, Manipulation};
-use super::{Cell, Document, Table, command, race, result_tables};
+use super::{Cell, Document, Table, command, methods, race, result_tables};
 use crate::evaluate::{CompareResult, CompareSettings, Question, Race, Split};
 use crate::explore::Description;
 use crate::features::Windowing;
@@ -14,6 +14,7 @@ use crate::label::Strategy;
 use crate::store::{Analysis, ScoreRow};
 use crate::words::{count, list};
 
+/// All that a report is made from.
 pub struct Report<'a> {
     pub project_name: &'a str,
     pub project_folder: &'a str,

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use super::references::{
+    BOOSTING, DISTANCES, FOLDS, FOREST, HJORTH, HOLM, KSS, LOF, PERMUTATION, References, SVM, TLX,
+};
 use crate::behaviour::BehaviourKind;
 use crate::detect::Detector;
-use crate::evaluate::SWEEP_MS;
-use crate::evaluate::{CompareSettings, Question, Split};
+use crate::evaluate::{CompareSettings, Question, SWEEP_MS, Split};
 use crate::explore::{Description, PersonRow};
 use crate::features::FeatureSet;
 use crate::identity::Kind;
@@ -15,82 +17,18 @@ use crate::store::Analysis;
 use crate::timing::{BlockKind, Instrument};
 use crate::words::{count, grouped, list, percent, uncapitalised};
 
-/// How the text names a work, and its entry among the references.
-type Work = (&'static str, &'static str);
-
-const TLX: Work = (
-    "Hart & Staveland, 1988",
-    "Hart, S. G., & Staveland, L. E. (1988). Development of NASA-TLX (Task Load Index): Results of empirical and theoretical research. Advances in Psychology, 52, 139–183.",
-);
-const KSS: Work = (
-    "Åkerstedt & Gillberg, 1990",
-    "Åkerstedt, T., & Gillberg, M. (1990). Subjective and objective sleepiness in the active individual. International Journal of Neuroscience, 52(1–2), 29–37.",
-);
-const HJORTH: Work = (
-    "Hjorth, 1970",
-    "Hjorth, B. (1970). EEG analysis based on time domain properties. Electroencephalography and Clinical Neurophysiology, 29(3), 306–310.",
-);
-const FOREST: Work = (
-    "Liu et al., 2008",
-    "Liu, F. T., Ting, K. M., & Zhou, Z.-H. (2008). Isolation forest. Proceedings of the Eighth IEEE International Conference on Data Mining, 413–422.",
-);
-const SVM: Work = (
-    "Schölkopf et al., 2001",
-    "Schölkopf, B., Platt, J. C., Shawe-Taylor, J., Smola, A. J., & Williamson, R. C. (2001). Estimating the support of a high-dimensional distribution. Neural Computation, 13(7), 1443–1471.",
-);
-const LOF: Work = (
-    "Breunig et al., 2000",
-    "Breunig, M. M., Kriegel, H.-P., Ng, R. T., & Sander, J. (2000). LOF: Identifying density-based local outliers. Proceedings of the ACM SIGMOD International Conference on Management of Data, 93–104.",
-);
-const DISTANCES: Work = (
-    "Killourhy & Maxion, 2009",
-    "Killourhy, K. S., & Maxion, R. A. (2009). Comparing anomaly-detection algorithms for keystroke dynamics. Proceedings of the IEEE/IFIP International Conference on Dependable Systems and Networks, 125–134.",
-);
-const BOOSTING: Work = (
-    "Friedman, 2001",
-    "Friedman, J. H. (2001). Greedy function approximation: A gradient boosting machine. The Annals of Statistics, 29(5), 1189–1232.",
-);
-const FOLDS: Work = (
-    "Nadeau & Bengio, 2003",
-    "Nadeau, C., & Bengio, Y. (2003). Inference for the generalization error. Machine Learning, 52, 239–281.",
-);
-const HOLM: Work = (
-    "Holm, 1979",
-    "Holm, S. (1979). A simple sequentially rejective multiple test procedure. Scandinavian Journal of Statistics, 6(2), 65–70.",
-);
-const PERMUTATION: Work = (
-    "Ojala & Garriga, 2010",
-    "Ojala, M., & Garriga, G. C. (2010). Permutation tests for studying classifier performance. Journal of Machine Learning Research, 11, 1833–1863.",
-);
-
-/// The works cited so far.
-#[derive(Default)]
-pub(super) struct References(BTreeSet<&'static str>);
-
-impl References {
-    fn cite(&mut self, (name, entry): Work) -> &'static str {
-        self.0.insert(entry);
-        name
-    }
-
-    pub fn entries(&self) -> Vec<String> {
-        let mut entries: Vec<String> = self.0.iter().map(|&entry| entry.to_owned()).collect();
-        entries.sort_by_cached_key(|entry| entry.replace('Å', "A"));
-        entries
+pub(super) fn paragraphs(analysis: &Analysis, study: &Description, references: &mut References) -> Vec<String> {
+    let settings = &analysis.record.settings;
+    match settings.question {
+        Question::Load => load(analysis, study, references),
+        Question::Identity { enrol_keys } => identity(analysis, enrol_keys, references),
+        Question::Pointer => pointer(analysis, references),
+        Question::Injection => injection(analysis, references),
     }
 }
 
-pub(super) fn paragraphs(analysis: &Analysis, study: &Description, references: &mut References) -> Vec<String> {
+fn load(analysis: &Analysis, study: &Description, references: &mut References) -> Vec<String> {
     let settings = &analysis.record.settings;
-    if let Question::Identity { enrol_keys } = settings.question {
-        return identity(analysis, enrol_keys, references);
-    }
-    if settings.question == Question::Injection {
-        return injection(analysis, references);
-    }
-    if settings.question == Question::Pointer {
-        return pointer(analysis, references);
-    }
     let detectors = settings.chosen().unwrap_or_default();
     let data = [
         windows(analysis),
@@ -187,13 +125,13 @@ fn injection(analysis: &Analysis, references: &mut References) -> Vec<String> {
     );
     let model = |kind: ScriptKind| {
         match kind {
-ScriptKind::Texture => format!("texture, gradient-boosted trees ({}) on 18 rank correlations of timings with key classes and with one another and on 16 measures of their spread, trained on the families and on scripts of random recipes, and joined with limits on speed, variation and holds", references.cite(BOOSTING)),
-ScriptKind::Ranges => "ranges, fixed limits on speed, variation and holds, and the likelihood of those rank correlations under chance and under built-in human figures".to_owned(),
-ScriptKind::Speed => "speed, the mean interval alone".to_owned(),
-ScriptKind::Trees => format!("trees, gradient-boosted trees ({}) on 19 cadence features", references.cite(BOOSTING)),
-ScriptKind::OneClass(it) => detector(it, FeatureSet::Cadence, settings, references),
-ScriptKind::Lstm => "lstm, gradient-boosted trees on the 16 latent values and the reconstruction error of an LSTM autoencoder of the log intervals".to_owned(),
-}
+        ScriptKind::Texture => format!("texture, gradient-boosted trees ({}) on 18 rank correlations of timings with key classes and with one another and on 16 measures of their spread, trained on the families and on scripts of random recipes, and joined with limits on speed, variation and holds", references.cite(BOOSTING)),
+        ScriptKind::Ranges => "ranges, fixed limits on speed, variation and holds, and the likelihood of those rank correlations under chance and under built-in human figures".to_owned(),
+        ScriptKind::Speed => "speed, the mean interval alone".to_owned(),
+        ScriptKind::Trees => format!("trees, gradient-boosted trees ({}) on 19 cadence features", references.cite(BOOSTING)),
+        ScriptKind::OneClass(it) => detector(it, FeatureSet::Cadence, settings, references),
+        ScriptKind::Lstm => "lstm, gradient-boosted trees on the 16 latent values and the reconstruction error of an LSTM autoencoder of the log intervals".to_owned(),
+    }
     };
     let models: Vec<String> =
         settings.detectors.iter().filter_map(|name| ScriptKind::named(name).ok()).map(model).collect();

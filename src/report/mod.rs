@@ -17,6 +17,7 @@ mod latex;
 mod markdown;
 mod methods;
 pub mod race;
+mod references;
 pub mod result_charts;
 pub mod result_tables;
 mod study;

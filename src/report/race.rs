@@ -9,12 +9,6 @@ use crate::words::figure;
 const CAUGHT: &str = "Windows caught";
 const SIMULATED: &str = "The scripts are simulated, and type the keys of people whom the detector has not seen.";
 
-/// For marks at the logarithms of values from the first tick to the last.
-fn logarithmic(title: &str, ticks: &[(f64, &str)]) -> Axis {
-    let ticks: Vec<_> = ticks.iter().map(|&(value, name)| (value.ln(), name.to_owned())).collect();
-    Axis { ticks: ticks.clone(), ..Axis::over(title, ticks.iter().map(|tick| tick.0)) }
-}
-
 pub fn roc(result: &CompareResult, race: &Race, focus: usize) -> Chart {
     let line = |(place, (detector, roc)): (usize, (&crate::evaluate::DetectorResult, &Vec<[f64; 2]>))| {
         let key = format!("{}, AUC {}", detector.name, figure(detector.pooled_auc, 3));
@@ -29,8 +23,10 @@ pub fn roc(result: &CompareResult, race: &Race, focus: usize) -> Chart {
     let least = coordinates(&marks, 0).into_iter().fold(0.0, f64::min);
     let ticks = [(1e-5, "0.001%"), (1e-4, "0.01%"), (1e-3, "0.1%"), (1e-2, "1%"), (0.1, "10%"), (1.0, "100%")];
     let from = ticks.iter().rposition(|tick| f64::ln(tick.0) <= least).unwrap_or(0);
-    let (x, y) =
-        (logarithmic("People's windows flagged (log scale)", &ticks[from..]), Axis::unit("Scripts' windows caught"));
+    let (x, y) = (
+        Axis::logarithmic("People's windows flagged (log scale)", ticks.into_iter().skip(from)),
+        Axis::unit("Scripts' windows caught"),
+    );
     let caption = "Everyone's windows together, against every family but replay at every speed. Each curve starts at one flagged window, and has the pooled AUC.";
     Chart { caption: caption.to_owned(), aspect: 1.0, ..Chart::new("roc", "ROC curves", x, y, marks) }
 }
@@ -48,7 +44,10 @@ fn by_family(catches: &[Catch], detector: &str, at: fn(&Catch) -> f64) -> Vec<Ma
 }
 
 fn against_speed(name: String, title: String, caption: &str, catches: &[Catch], detector: &str) -> Chart {
-    let x = Axis::logarithmic("Nominal interval (ms, log scale)", &[1, 5, 10, 20, 50, 120, 250]);
+    let x = Axis::logarithmic(
+        "Nominal interval (ms, log scale)",
+        [1.0, 5.0, 10.0, 20.0, 50.0, 120.0, 250.0].map(|ms| (ms, ms)),
+    );
     let chart =
         Chart::new(name, title, x, Axis::unit(CAUGHT), by_family(catches, detector, |it| it.interval_ms as f64));
     Chart { caption: format!("{caption} {SIMULATED}"), ..chart }
@@ -79,10 +78,8 @@ pub fn unseen(race: &Race) -> Option<Chart> {
 
 pub fn evasion_cost(race: &Race, detector: &str) -> Chart {
     let marks = by_family(&race.sweep, detector, |it| it.seconds_per_100_keys.max(0.1));
-    let x = logarithmic(
-        "Seconds for 100 intended keys (log scale)",
-        &[(0.1, "0.1"), (0.3, "0.3"), (1.0, "1"), (3.0, "3"), (10.0, "10"), (30.0, "30"), (100.0, "100")],
-    );
+    let ticks = [0.1, 0.3, 1.0, 3.0, 10.0, 30.0, 100.0].map(|seconds| (seconds, seconds));
+    let x = Axis::logarithmic("Seconds for 100 intended keys (log scale)", ticks);
     let chart = Chart::new(
         format!("evasion-cost-{detector}"),
         format!("The cost of evading {detector}"),

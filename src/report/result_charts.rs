@@ -257,7 +257,7 @@ fn against_length(points: &[(&str, usize, Estimate)], [name, title, x, y]: [&str
     };
     let means = if most > 1.0 { ": means over people, with 95% intervals" } else { "" };
     let (x, y) = (
-        Axis::logarithmic(x, &lengths),
+        Axis::logarithmic(x, lengths.into_iter().map(|length| (length as f64, length))),
         Axis::over(y, coordinates(&marks, 1).into_iter().chain(usual.iter().copied())),
     );
     Some(Chart {

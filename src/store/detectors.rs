@@ -7,7 +7,6 @@ use super::{Project, SessionEntry};
 use crate::Result;
 use crate::error::{FileContext, refusal, require};
 use crate::evaluate::TrainedDetector;
-
 use crate::words::{did_you_mean, list, same_name};
 
 const LONGEST_NAME: usize = 60;

@@ -7,6 +7,7 @@ mod accounts;
 mod analysis;
 mod archive;
 mod catalogue;
+mod content;
 mod delimited;
 mod detectors;
 mod exclusions;

@@ -1,15 +1,14 @@
 //! A file of any tabular kind as named columns, with errors that name the row and the column.
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use polars::prelude::*;
 use rayon::prelude::*;
 
-use super::{archive, delimited, json_lines, numbers, workbook};
-use crate::error::{FileContext, refusal, require};
-use crate::{Error, Progress, Result};
+use super::numbers;
+use crate::error::{refusal, require};
+use crate::{Error, Result};
 
 pub(super) const LARGEST_FILE_BYTES: u64 = 2 << 30;
 pub(super) const MOST_CELLS: usize = 200_000_000;
@@ -75,7 +74,7 @@ impl Grid {
         Self { skipped_rows: self.skipped_rows + next.skipped_rows, ..self }
     }
 
-    fn into_table(self, path: &Path, sheet: Option<String>, is_text_file: bool) -> Table {
+    pub fn into_table(self, path: &Path, sheet: Option<String>, is_text_file: bool) -> Table {
         let (Self { names, builders, later, lines, has_semicolons, skipped_rows }, path) = (self, path.to_owned());
         let mut columns: Vec<StringChunked> = builders.into_iter().map(StringChunkedBuilder::finish).collect();
         for part in later {
@@ -86,74 +85,6 @@ impl Grid {
         }
         let columns = columns.into_par_iter().map(|column| column.rechunk().into_owned().into_column()).collect();
         Table { path, sheet, names, columns, lines: Some(lines), is_text_file, has_semicolons, skipped_rows }
-    }
-}
-
-pub(super) enum Content {
-    /// A workbook has one for each sheet.
-    Tables(Vec<Table>),
-    Xml(String),
-    /// With a sentence on why it is no table.
-    Other(String),
-}
-
-impl Content {
-    /// The content, not the extension, says which format it is.
-    pub fn read(path: &Path, progress: &Progress) -> Result<Self> {
-        let name = path.display();
-        require!(!path.is_dir(), "{name} is a folder. Name the files in it.");
-        let length = path.metadata().while_trying("read", path)?.len();
-        require!(
-            length <= LARGEST_FILE_BYTES,
-            "{name} is over 2 GB, which is more than keylab reads at once. Split it."
-        );
-        let mut bytes = Vec::with_capacity(length as usize);
-        std::fs::File::open(path)
-            .and_then(|file| std::io::Read::read_to_end(&mut std::io::Read::take(file, LARGEST_FILE_BYTES), &mut bytes))
-            .while_trying("read", path)?;
-        let other = |what: &str| Ok(Self::Other(format!("{name} is {what}")));
-        let mut tables = match &bytes[..] {
-            [b'P', b'A', b'R', b'1', ..] => vec![read_parquet(bytes, path)?],
-            [b'P', b'K', 3, 4, ..] if !archive::has(&archive::open(Cursor::new(&bytes), path)?, "xl/workbook.xml") => {
-                return other("a zip file that holds neither a workbook nor a keylab project. Unpack it first.");
-            }
-            [0xD0, 0xCF, 0x11, 0xE0, ..] if path.extension().is_some_and(|it| it.eq_ignore_ascii_case("doc")) => {
-                return other("a Word document.");
-            }
-            [b'P', b'K', 3, 4, ..] | [0xD0, 0xCF, 0x11, 0xE0, ..] => workbook::read(&bytes, path, progress)?
-                .into_iter()
-                .map(|(sheet, grid)| grid.into_table(path, Some(sheet), false))
-                .collect(),
-            _ => {
-                let text = encoding_rs::UTF_8.decode(&bytes).0;
-                let start = text.trim_start();
-                let grid = if text.bytes().take(1 << 20).any(|byte| byte == 0) {
-                    return other("not a text table. Save it as CSV, Excel or Parquet.");
-                } else if start.starts_with("<?xml") || start.starts_with("<log") {
-                    return Ok(Self::Xml(text.into_owned()));
-                } else if start.trim_start_matches(['[', ' ', '\t', '\r', '\n']).starts_with('{')
-                    || start.starts_with("[[")
-                {
-                    let Some(grid) = json_lines::read(&text, path, progress)? else {
-                        return other(
-                            "JSON, but neither a line for each event nor a list of events, nested at most 128 deep.",
-                        );
-                    };
-                    Some(grid)
-                } else {
-                    match delimited::read(&text, path, progress) {
-                        // Notes and other prose have no columns to speak of.
-                        Err(Error::Refused(problem)) if !delimited::has_numbers(&text) => {
-                            return Ok(Self::Other(problem));
-                        }
-                        grid => grid?,
-                    }
-                };
-                Vec::from_iter(grid.map(|grid| grid.into_table(path, None, !start.starts_with('['))))
-            }
-        };
-        tables.iter_mut().for_each(Table::add_columns_of_path);
-        if tables.is_empty() { other("empty. Check that it is the right file.") } else { Ok(Self::Tables(tables)) }
     }
 }
 
@@ -168,19 +99,14 @@ pub(super) fn folded(name: &str) -> String {
 }
 
 impl Table {
-    /// Of a file that holds one table.
-    pub fn read(path: &Path, progress: &Progress) -> Result<Self> {
-        match Content::read(path, progress)? {
-            Content::Tables(mut tables) if tables.len() == 1 => Ok(tables.remove(0)),
-            Content::Other(problem) => Err(refusal!("{problem}")),
-            _ => {
-                Err(refusal!("{} is not a single table. Save the one that you mean as CSV or Parquet.", path.display()))
-            }
-        }
+    pub(super) fn of_frame(frame: DataFrame, path: &Path) -> Self {
+        let columns = frame.into_columns();
+        let names = columns.iter().map(|column| column.name().to_string()).collect();
+        Self { names, columns, lines: None, ..Grid::new(Vec::new()).into_table(path, None, false) }
     }
 
     /// Hive partitions and BIDS keep the participant and the session in the path alone.
-    fn add_columns_of_path(&mut self) {
+    pub(super) fn add_columns_of_path(&mut self) {
         let path = std::path::absolute(&self.path).unwrap_or_default();
         let file = super::files::file_name(&path);
         let folders: Vec<_> =
@@ -349,33 +275,4 @@ impl Table {
         );
         Ok(number)
     }
-}
-
-fn read_parquet(bytes: Vec<u8>, path: &Path) -> Result<Table> {
-    let mut reader = ParquetReader::new(Cursor::new(bytes));
-    // polars panics on some damaged files.
-    let frame = std::panic::catch_unwind(std::panic::AssertUnwindSafe(move || {
-        let cells = reader.num_rows()?.saturating_mul(reader.schema()?.len());
-        polars_ensure!(cells <= MOST_CELLS, ComputeError: "it holds over {} cells", MOST_CELLS);
-        reader.finish()
-    }));
-    let cause = match frame {
-        Ok(Ok(frame)) => {
-            let (columns, path) = (frame.into_columns(), path.to_owned());
-            let names = columns.iter().map(|column| column.name().to_string()).collect();
-            return Ok(Table {
-                path,
-                sheet: None,
-                names,
-                columns,
-                lines: None,
-                is_text_file: false,
-                has_semicolons: false,
-                skipped_rows: 0,
-            });
-        }
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "it is damaged, or uses a type that keylab does not read".to_owned(),
-    };
-    Err(refusal!("{} cannot be read as Parquet: {cause}. Write it again, or save it as CSV.", path.display()))
 }

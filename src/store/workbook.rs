@@ -80,11 +80,11 @@ fn grid(mut cells: Cells, path: &Path) -> Result<Grid> {
     while let Some((&row, own)) = rows.next() {
         header = row;
         // Above a single column, only the numbers that follow show which is its name.
-        if if fullest > 1 {
-            own.len() > 1 && own.len() + 1 >= fullest
-        } else {
-            rows.peek().is_none_or(|next| is_number(next.1))
-        } {
+        let is_header = match fullest {
+            0 | 1 => rows.peek().is_none_or(|next| is_number(next.1)),
+            _ => own.len() > 1 && own.len() + 1 >= fullest,
+        };
+        if is_header {
             break;
         }
     }

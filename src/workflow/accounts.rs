@@ -10,6 +10,7 @@ use crate::platform::station;
 use crate::store::Project;
 use crate::timing::ParticipantId;
 
+/// It never replaces an account that the person has.
 pub fn create_account(project: &Project, id: ParticipantId, password: &str) -> Result<Account> {
     require!(project.account(&id).is_none(), "{id} has an account already. Sign in to it.");
     let account = Account::new(id, password)?;
@@ -26,6 +27,7 @@ pub fn check_password(project: &Project, account: &mut Account, password: &str) 
     outcome
 }
 
+/// A guard counts as armed only once that is on disk.
 pub fn set_armed(project: &Project, account: &mut Account, is_armed: bool) -> Result<()> {
     let changed = project.save_account(&account.armed(is_armed));
     account.is_armed = is_armed && changed.is_ok();

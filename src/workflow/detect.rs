@@ -38,6 +38,7 @@ pub struct Detection {
     pub notes: Vec<String>,
 }
 
+/// Fits the detector on one table and scores the other, matching their columns by name.
 pub fn detect(request: &DetectionRequest, progress: &Progress) -> Result<Detection> {
     let detector = Detector::named(&request.detector)?;
     require!(

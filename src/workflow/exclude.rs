@@ -26,6 +26,7 @@ pub fn exclude(project: &Project, entry: &SessionEntry, exclusion: &Exclusion) -
     Ok(exclusion)
 }
 
+/// Takes an exclusion back.
 pub fn restore(project: &Project, entry: &SessionEntry, exclusion: &Exclusion) -> Result<()> {
     project.change_exclusions(entry, |all| all.retain(|other| other != exclusion))
 }

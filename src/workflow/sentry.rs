@@ -41,9 +41,7 @@ impl Sentry {
         // The old one must let go of the window first.
         self.listener = None;
         let wake = Arc::clone(&self.wake);
-        let listener = Listener::start(Privacy::Pointer, &self.devices, move || wake());
-
-        self.listener = Some(listener);
+        self.listener = Some(Listener::start(Privacy::Pointer, &self.devices, move || wake()));
     }
 
     /// From OK. This is also what the password does to a lock. Where other programs cannot be heard, it only observes.

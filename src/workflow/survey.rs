@@ -10,6 +10,7 @@ use crate::label::{LabelCounts, Labelling};
 use crate::store::Catalogue;
 use crate::{Progress, Result};
 
+/// The windows that each strategy labels, and how far the strategies agree.
 pub fn count_labels(
     catalogue: &Catalogue,
     labelling: &Labelling,
@@ -37,6 +38,7 @@ pub struct Survey {
     pub notes: Vec<String>,
 }
 
+/// Each feature by condition, person and time on task.
 pub fn survey(
     catalogue: &Catalogue,
     labelling: &Labelling,

@@ -1,7 +1,8 @@
 //! Tables about sessions: the spans of conditions, and ratings.
 
 use super::columns::{TextColumn, owner_of};
-use super::mapping::{Mapping, Role, Unit, column_by_stem};
+use super::mapping::{Mapping, Role};
+use super::units::{Unit, column_by_stem};
 use super::{Start, dates};
 use crate::Result;
 use crate::error::{refusal, require};

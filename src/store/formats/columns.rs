@@ -2,7 +2,7 @@
 
 use polars::prelude::StringChunked;
 
-use super::mapping::column_by_stem;
+use super::units::column_by_stem;
 use crate::Result;
 use crate::error::{refusal, require};
 use crate::store::Table;

@@ -1,7 +1,7 @@
 //! The tables whose layout is known, so that nothing about them needs to be guessed.
 
-use super::mapping::Unit::{Millis, Seconds};
-use super::mapping::{Mapping, Role, Unit};
+use super::mapping::{Mapping, Role};
+use super::units::Unit::{self, Millis, Seconds};
 use crate::Result;
 use crate::store::Table;
 

@@ -17,19 +17,21 @@ pub mod pointer_table;
 mod presses;
 pub mod tidy;
 mod times;
+mod units;
 
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
 use super::Table;
-use super::table::Content as FileContent;
+use super::content::Content as FileContent;
 use crate::error::refusal;
 use crate::timing::{Micros, Session};
 use crate::{Error, Progress, Result};
 pub use annotations::{Annotation, Content, Moment};
 use corpora::Corpus;
-pub use mapping::{Mapping, Role, Unit};
+pub use mapping::{Mapping, Role};
+pub use units::Unit;
 
 /// When a session's clock read 0.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

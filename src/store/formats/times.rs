@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::mapping::{Mapping, Role, Unit};
+use super::mapping::{Mapping, Role};
+use super::units::Unit;
 use super::{Start, dates};
 use crate::error::require;
 use crate::stats::median;
