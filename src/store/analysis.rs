@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::files::{file_name, read_ron, subfolders, time_name, to_ron, unused_name};
+use super::files::{file_name, read_ron, read_with_windowing, subfolders, time_name, to_ron, unused_name};
 use super::scores::{self, SCORES_FILE};
 use super::{Project, Transaction};
 use crate::error::{refusal, require};
@@ -81,7 +81,9 @@ impl Project {
     }
 
     pub fn load_record(&self, name: &str) -> Result<AnalysisRecord> {
-        read_ron(&self.analysis_folder(name).join(SETTINGS_FILE))
+        read_with_windowing(&self.analysis_folder(name).join(SETTINGS_FILE), |it: &AnalysisRecord| {
+            it.settings.windowing
+        })
     }
 
     pub fn load_analysis(&self, name: &str) -> Result<Analysis> {

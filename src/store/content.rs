@@ -2,11 +2,11 @@
 
 use std::fs::File;
 use std::io::{Cursor, Read};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::Path;
 
 use polars::prelude::*;
 
+use super::panics::contained;
 use super::table::{LARGEST_FILE_BYTES, MOST_CELLS};
 use super::{Table, archive, delimited, json_lines, workbook};
 use crate::error::{FileContext, refusal, require};
@@ -95,16 +95,15 @@ impl Table {
 
 fn read_parquet(bytes: Vec<u8>, path: &Path) -> Result<Table> {
     let mut reader = ParquetReader::new(Cursor::new(bytes));
-    // polars panics on some damaged files.
-    let frame = catch_unwind(AssertUnwindSafe(move || {
+    let frame = contained(move || {
         let cells = reader.num_rows()?.saturating_mul(reader.schema()?.len());
         polars_ensure!(cells <= MOST_CELLS, ComputeError: "it holds over {} cells", MOST_CELLS);
         reader.finish()
-    }));
+    });
     let cause = match frame {
-        Ok(Ok(frame)) => return Ok(Table::of_frame(frame, path)),
-        Ok(Err(error)) => error.to_string(),
-        Err(_) => "it is damaged, or uses a type that keylab does not read".to_owned(),
+        Some(Ok(frame)) => return Ok(Table::of_frame(frame, path)),
+        Some(Err(error)) => error.to_string(),
+        None => "it is damaged, or uses a type that keylab does not read".to_owned(),
     };
     Err(refusal!("{} cannot be read as Parquet: {cause}. Write it again, or save it as CSV.", path.display()))
 }

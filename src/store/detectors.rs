@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{read_ron, safe_name, unused_name, visible_entries, write_atomically};
+use super::files::{read_with_windowing, safe_name, unused_name, visible_entries, write_atomically};
 use super::{Project, SessionEntry};
 use crate::Result;
 use crate::error::{FileContext, refusal, require};
@@ -14,6 +14,10 @@ const LONGEST_NAME: usize = 60;
 fn name_of(path: &Path) -> String {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     percent_encoding::percent_decode_str(&stem).decode_utf8_lossy().into_owned()
+}
+
+fn read(path: &Path) -> Result<TrainedDetector> {
+    read_with_windowing(path, |it: &TrainedDetector| it.settings.windowing)
 }
 
 fn encode(trained: &TrainedDetector) -> String {
@@ -41,7 +45,7 @@ impl Project {
         let path = self.detector_files()?.into_iter().find(|path| same_name(&name_of(path), name));
         let names = self.detector_names()?;
         let hint = did_you_mean(name, names.iter().map(String::as_str));
-        read_ron(
+        read(
             &path.ok_or_else(|| {
                 refusal!("The project has no saved detector `{name}`.{hint} It has {}.", list(&names))
             })?,
@@ -57,7 +61,7 @@ impl Project {
 
     /// Copies a detector's file into the project, unless it is there already, and gives its name here.
     pub fn adopt_detector(&self, file: &Path) -> Result<String> {
-        let text = encode(&read_ron(file)?);
+        let text = encode(&read(file)?);
         let _lock = self.begin()?;
         let is_same = |path: &PathBuf| std::fs::read(path).is_ok_and(|bytes| bytes == text.as_bytes());
         match self.detector_files()?.into_iter().find(is_same) {
@@ -89,7 +93,7 @@ impl Project {
             })
         };
         let mut files = self.detector_files()?;
-        files.retain(|path| read_ron(path).map_or(true, knows));
+        files.retain(|path| read(path).map_or(true, knows));
         files.iter().try_for_each(|path| std::fs::remove_file(path).while_trying("remove", path))?;
         Ok(files.len())
     }

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::Result;
 use crate::error::{FileContext, refusal};
+use crate::features::Windowing;
 
 pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let write = || {
@@ -55,6 +56,13 @@ pub(super) fn read_ron<T: DeserializeOwned>(path: &Path) -> Result<T> {
             error.code
         )
     })
+}
+
+/// Reads a file that holds windows' settings, which nothing checks later.
+pub(super) fn read_with_windowing<T: DeserializeOwned>(path: &Path, windowing: fn(&T) -> Windowing) -> Result<T> {
+    let value = read_ron(path)?;
+    windowing(&value).check().map_err(|error| refusal!("{} is damaged. {error}", path.display()))?;
+    Ok(value)
 }
 
 /// What a folder holds, by name, less hidden entries. A missing folder holds nothing.

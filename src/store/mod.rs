@@ -18,6 +18,7 @@ mod json_lines;
 mod keys;
 mod mappings;
 mod numbers;
+mod panics;
 mod participant;
 mod pointer;
 mod profiles;

@@ -2,13 +2,13 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
 use polars::io::mmap::MmapBytesReader;
 use polars::prelude::*;
 use rayon::prelude::*;
 
+use super::panics::contained;
 use super::{Analysis, Project};
 use crate::error::{FileContext, refusal};
 use crate::evaluate::{Comparison, PersonResult, Scored};
@@ -81,9 +81,7 @@ fn checksum(path: &Path) -> io::Result<u32> {
 }
 
 fn read_rows(source: impl MmapBytesReader, rows: Option<(usize, usize)>) -> Option<DataFrame> {
-    // polars panics on some damaged files.
-    let mut frame =
-        catch_unwind(AssertUnwindSafe(|| ParquetReader::new(source).with_slice(rows).finish())).ok()?.ok()?;
+    let mut frame = contained(|| ParquetReader::new(source).with_slice(rows).finish())?.ok()?;
     frame.rechunk_mut();
     Some(frame)
 }

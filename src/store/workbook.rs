@@ -6,6 +6,7 @@ use std::path::Path;
 
 use calamine::{Data, Reader, Xls, Xlsx};
 
+use super::panics::contained;
 use super::table::{Grid, MOST_CELLS, MOST_COLUMNS};
 use crate::error::{refusal, require};
 use crate::{Progress, Result};
@@ -59,8 +60,8 @@ pub(super) fn read(bytes: &[u8], path: &Path, progress: &Progress) -> Result<Vec
         }
         Ok(all)
     };
-    // The library panics on some damaged files, and its errors can quote a cell.
-    let sheets = std::panic::catch_unwind(std::panic::AssertUnwindSafe(sheets)).ok().and_then(Result::ok);
+    // The library's errors can quote a cell.
+    let sheets = contained(sheets).and_then(Result::ok);
     progress.check()?;
     let sheets = sheets.ok_or_else(|| {
         refusal!(

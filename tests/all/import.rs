@@ -279,6 +279,22 @@ fn an_id_is_one_person_in_any_case_or_unicode_form_and_its_folder_is_legal_every
     assert_says(refusal(format!("participant,press_ms\n{},1\n", "x".repeat(300))), &["Line 2", "80 bytes"]);
 }
 
+#[test]
+fn a_parquet_file_with_a_damaged_footer_is_refused_in_one_sentence() {
+    let lab = Lab::new();
+    add(&lab, table(&rows())).unwrap();
+    lab.succeed("export study --format csv --out whole.parquet");
+    let whole = std::fs::read(lab.path("whole.parquet")).unwrap();
+    let footer = whole.len() - 8 - u32::from_le_bytes(*whole[whole.len() - 8..].first_chunk().unwrap()) as usize;
+    for place in (footer..whole.len()).step_by(7) {
+        lab.write("a.parquet", [&whole[..place], &[0], &whole[place + 1..]].concat());
+        let output = lab.run("import study a.parquet --preview");
+        let told = String::from_utf8(output.stderr).unwrap();
+        assert!(output.status.success() || told.starts_with("keylab: "), "byte {place}: {told}");
+    }
+    assert_says(refusal(&whole[..whole.len() / 2]), &["cannot be read as Parquet"]);
+}
+
 proptest! {
     #![proptest_config(seeded(150))]
 

@@ -300,3 +300,21 @@ fn damaged_scores_are_never_misread_and_do_not_stop_an_export() {
     let notes = lab.succeed("export study --format tidy --out out").stderr;
     assert_says(String::from_utf8(notes).unwrap(), &["There are no scores", "damaged", "Wrote 2,000 presses"]);
 }
+
+#[test]
+fn a_stored_window_of_no_length_is_refused() {
+    let lab = Lab::new();
+    let project = lab.simulate(3, 1000);
+    let settings = format!("analyses/{}/settings.ron", analyse(&project).name);
+    lab.succeed("train study --name first");
+    for (file, line) in [
+        ("detectors/first.ron", "gauge study --participant sim42-01"),
+        (&settings, "report study --out out"),
+        ("project.ron", "export study --format tidy --out out"),
+    ] {
+        let path = project.root().join(file);
+        let text = fs::read_to_string(&path).unwrap();
+        fs::write(&path, text.replace("size: 50", "size: 0").replace("size:50", "size:0")).unwrap();
+        assert_says(lab.fail(line), &["4 to 5000"]);
+    }
+}

@@ -102,6 +102,9 @@ pub fn export(
         "{} is not empty, and an export overwrites nothing. Name a new folder.",
         path.display()
     );
+    if single.is_none() {
+        tables::windowing(project).check()?;
+    }
     let scores = single.is_none().then(|| newest_scores(project, catalogue, &mut notes)).transpose()?.flatten();
     progress.begin("Writing", people.len() * if single.is_some() { 2 } else { TABLES.len() });
     let export = Export {

@@ -7,7 +7,7 @@ use polars::prelude::*;
 use super::ExportOptions;
 use super::rows::unbuilt;
 use crate::evaluate::Question;
-use crate::features::FeatureSet;
+use crate::features::{FeatureSet, Windowing};
 use crate::label::Strategy;
 use crate::store::formats::tidy::{self, ExtraColumns};
 use crate::store::formats::{feature_table, pointer_table};
@@ -57,6 +57,12 @@ pub(super) struct Export<'a> {
     pub extra: ExtraColumns,
     pub scores: Option<Scores>,
     pub progress: &'a Progress,
+}
+
+/// That of the features and the labels: the Labels pane's.
+pub(super) fn windowing(project: &Project) -> Windowing {
+    let settings = &project.settings.analysis;
+    if settings.question == Question::Load { settings.windowing } else { Windowing::default() }
 }
 
 impl Export<'_> {
@@ -118,7 +124,7 @@ impl Export<'_> {
 
     fn frame(&self, table: &str, person: &Person<'_>, sessions: &[Session], place: usize) -> PolarsResult<DataFrame> {
         let (entry, session, settings) = (person.entries[place], &sessions[place], &self.project.settings.analysis);
-        let windowing = if settings.question == Question::Load { settings.windowing } else { Default::default() };
+        let windowing = windowing(self.project);
         match (table, &self.scores) {
             ("events", _) => tidy::events(entry, session, person.resumes_typing(place), self.extra),
             ("pointer", _) => pointer_table::to_frame(session),
