@@ -1,6 +1,7 @@
 //! Writing a table a piece at a time, as CSV or Parquet. The file appears only once it is whole.
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::fmt::Write as _;
 use std::fs::File;
 use std::io::{self, Write};
@@ -83,18 +84,17 @@ impl TableFormat {
                 }
             }
             Self::Parquet => {
-                let mut buffered = io::BufWriter::new(&mut file);
-                let mut writer = ParquetWriter::new(&mut buffered)
-                    .set_parallel(is_large)
-                    .batched(&schema)
-                    .map_err(io_error)
-                    .while_trying("write", path)?;
+                let failure = &Cell::new(None);
+                let io_error = |error: PolarsError| failure.take().unwrap_or_else(|| io::Error::other(error));
+                let mut buffered = io::BufWriter::new(Witness { file: &mut file, failure });
+                let writer = ParquetWriter::new(&mut buffered).set_parallel(is_large).batched(&schema);
+                let mut writer = writer.map_err(io_error).while_trying("write", path)?;
                 for batch in batches {
                     writer.write_batch(&batch?).map_err(io_error).while_trying("write", path)?;
                 }
                 writer.finish().map_err(io_error).while_trying("write", path)?;
                 drop(writer);
-                buffered.flush().while_trying("write", path)?;
+                buffered.flush().map_err(|error| failure.take().unwrap_or(error)).while_trying("write", path)?;
             }
         }
         finish(file).while_trying("write", path)?;
@@ -102,10 +102,23 @@ impl TableFormat {
     }
 }
 
-fn io_error(error: PolarsError) -> io::Error {
-    match &error {
-        PolarsError::IO { error: cause, .. } => io::Error::new(cause.kind(), error),
-        _ => io::Error::other(error),
+/// Keeps the error of a failed write. polars turns it into text, and a full disk would get the wrong advice.
+struct Witness<'a, W> {
+    file: W,
+    failure: &'a Cell<Option<io::Error>>,
+}
+
+impl<W: Write> Write for Witness<'_, W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.file.write(bytes).map_err(|error| {
+            let kind = error.kind();
+            self.failure.set(Some(error));
+            kind.into()
+        })
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }
 
@@ -137,7 +150,7 @@ fn write_text(file: &mut impl Write, batch: &DataFrame, separator: u8, missing: 
         for row in start..batch.height().min(start + ROWS_PER_TASK) {
             for column in batch.columns() {
                 number.clear();
-                match column.get(row).map_err(io_error)? {
+                match column.get(row).map_err(io::Error::other)? {
                     AnyValue::String(text) => writer.write_field(as_spreadsheet_text(text).as_bytes()),
                     AnyValue::Null => writer.write_field(missing),
                     AnyValue::Float64(value) => writer.write_field(write!(number, "{value}").map_or("", |()| &number)),
