@@ -96,9 +96,13 @@ impl Table {
 fn read_parquet(bytes: Vec<u8>, path: &Path) -> Result<Table> {
     let mut reader = ParquetReader::new(Cursor::new(bytes));
     let frame = contained(move || {
-        let cells = reader.num_rows()?.saturating_mul(reader.schema()?.len());
+        let rows = reader.num_rows()?;
+        let cells = rows.saturating_mul(reader.schema()?.len());
         polars_ensure!(cells <= MOST_CELLS, ComputeError: "it holds over {} cells", MOST_CELLS);
-        reader.finish()
+        let frame = reader.finish()?;
+        let is_whole = frame.columns().iter().all(|column| column.len() == rows);
+        polars_ensure!(is_whole, ComputeError: "a column is not as long as the table");
+        Ok(frame)
     });
     let cause = match frame {
         Some(Ok(frame)) => return Ok(Table::of_frame(frame, path)),

@@ -286,11 +286,15 @@ fn a_parquet_file_with_a_damaged_footer_is_refused_in_one_sentence() {
     lab.succeed("export study --format csv --out whole.parquet");
     let whole = std::fs::read(lab.path("whole.parquet")).unwrap();
     let footer = whole.len() - 8 - u32::from_le_bytes(*whole[whole.len() - 8..].first_chunk().unwrap()) as usize;
-    for place in (footer..whole.len()).step_by(7) {
+    // Thrift writes the number of rows doubled.
+    for place in (footer..whole.len()).filter(|&place| place % 7 == 0 || whole[place] == 2 * 60) {
         lab.write("a.parquet", [&whole[..place], &[0], &whole[place + 1..]].concat());
         let output = lab.run("import study a.parquet --preview");
         let told = String::from_utf8(output.stderr).unwrap();
-        assert!(output.status.success() || told.starts_with("keylab: "), "byte {place}: {told}");
+        assert!(
+            output.status.success() || (output.status.code() == Some(1) && told.starts_with("keylab: ")),
+            "byte {place}: {told}"
+        );
     }
     assert_says(refusal(&whole[..whole.len() / 2]), &["cannot be read as Parquet"]);
 }
