@@ -80,7 +80,7 @@ fn sample(rows: &Array2<f64>, count: usize, columns: usize, seed: u64, path: &Pa
 
 fn detectors(rows: &Array2<f64>, scratch: &Path) -> keylab::Result<()> {
     let (progress, paths) = (&Progress::default(), ["train", "test"].map(|name| scratch.join(name)));
-    for (count, columns) in [(2000, 7), (50_000, 7), (2000, 43), (20_000, 43)] {
+    for (count, columns) in [(2000, 7), (50_000, 7), (2000, 43), (50_000, 43)] {
         let count = rows.nrows().min(count);
         let (train, test) = (sample(rows, count, columns, 1, &paths[0]), sample(rows, count, columns, 2, &paths[1]));
         for (name, rival) in

@@ -122,8 +122,8 @@ impl Detector {
 
     /// Whether it can be fitted on this row, and can score it.
     pub fn takes(&self, row: ArrayView1<'_, f64>) -> bool {
-        let mut present = row.iter().map(|value| value.is_finite());
-        if self.takes_missing { present.any(|it| it) } else { present.all(|it| it) }
+        let present = row.fold(0, |present, value| present + usize::from(value.is_finite()));
+        if self.takes_missing { present > 0 } else { present == row.len() }
     }
 
     /// Fits on rows in their own units. Rows that it does not take are left out, and so are positive rows

@@ -1,12 +1,12 @@
 //! A fitted detector: the scaling and the handling of missing values that all of them share.
 
-use ndarray::{Array2, ArrayView2, Axis};
+use ndarray::{Array2, ArrayView2, Axis, aview1};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de, ser};
 
 use super::Detector;
 use crate::error::require;
-use crate::learn::{Learner, Scaler, Training};
+use crate::learn::{Learner, Scaler, Training, one_after_another};
 use crate::words::count;
 use crate::{Progress, Result};
 
@@ -56,9 +56,9 @@ impl Model {
             "A detector takes 1 to {MOST_COLUMNS} columns, not {}.",
             rows.ncols()
         );
-        let usable: Vec<usize> = (0..rows.nrows())
-            .filter(|&row| detector.takes(rows.row(row)) && (detector.supervised || !positive[row]))
-            .collect();
+        let (table, width) = (one_after_another(rows), rows.ncols());
+        let usable: Vec<usize> =
+            taken(detector, &table, width).filter(|&row| detector.supervised || !positive[row]).collect();
         require!(
             usable.len() >= 2,
             "`{}` needs at least 2 complete training rows, and has {}. Give it more data.",
@@ -71,9 +71,9 @@ impl Model {
             "`{}` learns from both classes, and its training rows hold only one. Give it rows of both, or choose another detector.",
             detector.name
         );
-        let rows = take_rows(rows, &usable);
+        let rows = take_rows(&table, width, &usable);
         require!(
-            !rows.iter().any(|value| value.abs() >= LARGEST_VALUE),
+            !rows.fold(false, |any, value| any | (value.abs() >= LARGEST_VALUE)),
             "A training value exceeds {LARGEST_VALUE:e}. Rescale its column."
         );
         let (tuning, scaler) = (detector.resolve(training.tuning)?, Scaler::fit(rows.view()));
@@ -95,9 +95,10 @@ impl Model {
         let mut scores = vec![f64::NAN; rows.nrows()];
         scores.par_chunks_mut(ROWS_PER_TASK).enumerate().try_for_each(|(task, scores)| {
             let rows = rows.slice_axis(Axis(0), (task * ROWS_PER_TASK..task * ROWS_PER_TASK + scores.len()).into());
-            let complete: Vec<usize> = (0..rows.nrows()).filter(|&row| self.detector.takes(rows.row(row))).collect();
+            let table = one_after_another(rows);
+            let complete: Vec<usize> = taken(self.detector, &table, width).collect();
             let mut found = vec![0.0; complete.len()];
-            self.scorer.score_into(standardise(&self.scaler, take_rows(rows, &complete)).view(), &mut found);
+            self.scorer.score_into(standardise(&self.scaler, take_rows(&table, width, &complete)).view(), &mut found);
             for (row, score) in complete.into_iter().zip(found) {
                 scores[row] = score;
             }
@@ -141,6 +142,13 @@ fn standardise(scaler: &Scaler, rows: Array2<f64>) -> Array2<f64> {
     scaler.apply(rows).mapv_into(|value| if value.is_nan() { 0.0 } else { value })
 }
 
-fn take_rows(rows: ArrayView2<'_, f64>, chosen: &[usize]) -> Array2<f64> {
-    Array2::from_shape_fn((chosen.len(), rows.ncols()), |(row, column)| rows[[chosen[row], column]])
+fn take_rows(table: &[f64], width: usize, chosen: &[usize]) -> Array2<f64> {
+    let mut values = Vec::with_capacity(chosen.len() * width);
+    chosen.iter().for_each(|row| values.extend_from_slice(&table[row * width..][..width]));
+    Array2::from_shape_vec((chosen.len(), width), values).expect("each row is as wide")
+}
+
+/// The places of the rows that the detector takes.
+fn taken(detector: &Detector, table: &[f64], width: usize) -> impl Iterator<Item = usize> {
+    table.chunks_exact(width).enumerate().filter(|(_, row)| detector.takes(aview1(row))).map(|(place, _)| place)
 }

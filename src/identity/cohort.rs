@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::{KeyWindow, Typing, habits};
 use crate::error::{refusal, require};
 use crate::features::Stroke;
+use crate::simd::{dot, vectorised};
 use crate::stats::spread;
 use crate::{Progress, Result};
 
@@ -170,12 +171,16 @@ impl Cohort {
     }
 
     fn whiten(&self, shape: Array1<f32>) -> Array1<f32> {
-        let mut vector = shape - &self.centre;
-        for (row, factor) in self.factor.iter().enumerate() {
-            let known = factor.slice(ndarray::s![..row]).dot(&vector.slice(ndarray::s![..row]));
-            vector[row] = (vector[row] - known) / factor[row];
-        }
-        vector
+        let mut vector = (shape - &self.centre).to_vec();
+        vectorised(
+            #[inline(always)]
+            || {
+                for (row, factor) in self.factor.iter().filter_map(Array1::as_slice).enumerate() {
+                    vector[row] = (vector[row] - dot(&factor[..row], &vector[..row])) / factor[row];
+                }
+            },
+        );
+        vector.into()
     }
 
     /// A window in units of how people vary, followed by its mean cosine with its nearest rivals.

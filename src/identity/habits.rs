@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use ndarray::{Array1, ArrayView1};
+use ndarray::{Array1, ArrayView1, aview1};
 
 use crate::features::Stroke;
 use crate::timing::KeyClass::{self, Alphanumeric, Correction, Modifier, Space, Symbol};
@@ -94,13 +94,21 @@ static HISTOGRAMS: LazyLock<Vec<Histogram>> = LazyLock::new(|| {
     all
 });
 
+/// The histograms that a key counts in, by its class and its step.
+static COUNTED_IN: LazyLock<[[Vec<&Histogram>; STEPS.len()]; KeyClass::ALL.len()]> = LazyLock::new(|| {
+    KeyClass::ALL.map(|class| {
+        let takes = |step: usize| [Keys::OfClass(class), Keys::AtStep(step), Keys::All];
+        std::array::from_fn(|step| HISTOGRAMS.iter().filter(|it| takes(step).contains(&it.keys)).collect())
+    })
+});
+
 pub(super) fn width() -> usize {
     HISTOGRAMS.last().map_or(0, |last| last.cells.end)
 }
 
 /// The two nearest knots, each with its share of the value.
 fn locate(value: f64, knots: &[f64]) -> [(usize, f32); 2] {
-    match knots.partition_point(|&knot| knot <= value) {
+    match knots.iter().filter(|&&knot| knot <= value).count() {
         0 => [(0, 1.0), (0, 0.0)],
         above if above == knots.len() => [(above - 1, 1.0), (0, 0.0)],
         above => {
@@ -112,7 +120,7 @@ fn locate(value: f64, knots: &[f64]) -> [(usize, f32); 2] {
 
 /// All the histograms of a window, end to end.
 pub(super) fn count(strokes: &[Stroke]) -> Array1<f32> {
-    let mut counts = Array1::zeros(width());
+    let mut counts = vec![0.0; width()];
     for (place, stroke) in strokes.iter().enumerate() {
         let previous = place.checked_sub(1).map(|place| &strokes[place]);
         let fits = |(from, to): &(Option<KeyClass>, Option<KeyClass>)| {
@@ -130,9 +138,7 @@ pub(super) fn count(strokes: &[Stroke]) -> Array1<f32> {
             Value::Step => step as f64,
             Value::Nothing => 0.0,
         };
-        let takes = [Keys::OfClass(stroke.class), Keys::AtStep(step), Keys::All];
-        for Histogram { scales: [first, second], cells, .. } in HISTOGRAMS.iter().filter(|it| takes.contains(&it.keys))
-        {
+        for Histogram { scales: [first, second], cells, .. } in &COUNTED_IN[stroke.class as usize][step] {
             let (across, down) = (read(first.0), read(second.0));
             if !across.is_nan() && !down.is_nan() {
                 let columns = locate(down, second.1);
@@ -144,7 +150,7 @@ pub(super) fn count(strokes: &[Stroke]) -> Array1<f32> {
             }
         }
     }
-    counts
+    counts.into()
 }
 
 /// The usual shape of each histogram, from the counts of many windows together.
@@ -159,11 +165,11 @@ pub(super) fn prior(mut totals: Array1<f32>) -> Array1<f32> {
 
 /// The square root of each cell's share, under which every cell is about equally noisy.
 pub(super) fn shape(counts: ArrayView1<'_, f32>, prior: &Array1<f32>) -> Array1<f32> {
-    let mut shape = &counts + prior * PRIOR_KEYS;
+    let mut shape = (&counts + prior * PRIOR_KEYS).to_vec();
     for histogram in HISTOGRAMS.iter() {
-        let mut cells = shape.slice_mut(ndarray::s![histogram.cells.clone()]);
-        let total = cells.sum();
-        cells.mapv_inplace(|count| (count / total).sqrt());
+        let cells = &mut shape[histogram.cells.clone()];
+        let total = aview1(cells).sum();
+        cells.iter_mut().for_each(|count| *count = (*count / total).sqrt());
     }
-    shape
+    shape.into()
 }

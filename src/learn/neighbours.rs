@@ -274,3 +274,32 @@ fn arrange(table: &[f32], width: usize, rows: &mut [u32]) {
     arrange(table, width, left);
     arrange(table, width, right);
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::prelude::*;
+
+    use super::{NeighbourIndex, Search};
+
+    /// Tight clusters far from the origin are where dot products lose their digits, and copies make ties.
+    #[test]
+    fn wide_rows_get_the_same_neighbours_as_measuring_every_one() {
+        let (width, count, mut rng) = (43, 21, StdRng::seed_from_u64(1));
+        for (offset, levels) in [(0.0, 1000), (3000.0, 1000), (1e15, 1000), (5.0, 1)] {
+            let value = |place: usize| offset * (place / width % 3) as f32 + rng.random_range(0..levels) as f32 / 500.0;
+            let values: Vec<f32> = (0..2537 * width).map(value).collect();
+            let (table, points) = values.split_at(2500 * width);
+            let (index, mut searches) = (NeighbourIndex::new(table, width), [(); 37].map(|()| Search::default()));
+            for beyond in [-1.0, 1e-8] {
+                index.search(points, count, beyond, &mut searches);
+                for (point, search) in points.chunks(width).zip(&searches) {
+                    let distance =
+                        |row: usize| table[row * width..].iter().zip(point).map(|(a, b)| (a - b).powi(2)).sum::<f32>();
+                    let mut expected: Vec<f32> = (0..2500).map(distance).filter(|&it| it > beyond).collect();
+                    expected.sort_by(f32::total_cmp);
+                    assert_eq!(index.found(search, count).map(distance).collect::<Vec<_>>(), expected[..count]);
+                }
+            }
+        }
+    }
+}
