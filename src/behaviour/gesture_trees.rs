@@ -72,7 +72,6 @@ impl GestureTrees {
         };
         let fit = |place: usize| {
             progress.check()?;
-
             let own = gestures_of(part(&|fold| fold != place));
             require!(
                 !own.is_empty(),

@@ -14,8 +14,8 @@ use crate::features::BehaviourWindow;
 use crate::label::Label;
 use crate::stats::{mean, spread};
 use crate::timing::{Micros, ParticipantId, Session};
-use crate::words::{count, figure};
-use crate::{Progress, Result};
+use crate::words::{count, figure, uncapitalised};
+use crate::{Error, Progress, Result};
 
 /// Five minutes. Where no session is named for testing, a trial is this long. Thresholds come from such stretches too.
 const TRIAL_WINDOWS: usize = 30;
@@ -156,9 +156,13 @@ pub fn compare_pointer(study: &impl Study, settings: &CompareSettings, progress:
             }
         }
         let tested = match obstacle(&account) {
-            Some(reason) => Err(LeftOut { id: account.id.clone(), reason }),
-            None => Ok(test(&account, &teachers, &kinds, settings.seed, progress)?),
+            Some(reason) => Err(reason),
+            None => match test(&account, &teachers, &kinds, settings.seed, progress) {
+                Err(Error::Refused(cause)) => Err(format!("no model: {}", uncapitalised(cause.trim_end_matches('.')))),
+                tested => Ok(tested?),
+            },
         };
+        let tested = tested.map_err(|reason| LeftOut { id: account.id.clone(), reason });
         progress.step().map(|()| (account.idle, tested))
     };
     // A few at a time, which bounds the memory.

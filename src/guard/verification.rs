@@ -82,11 +82,12 @@ impl Verification {
     }
 
     /// Judges typing that has ended.
-    pub fn of(profile: Arc<Profile>, typing: &Typing) -> Result<Self> {
+    pub fn of(profile: Arc<Profile>, typing: &Typing, progress: &Progress) -> Result<Self> {
         let intervals = Stroke::present(typing.strokes(), |it| it.interval);
         let mut verification = Self { keys: typing.keys(), mean_interval_ms: mean(&intervals), ..Self::new(profile) };
         let starts: Vec<usize> = typing.starts(0..usize::MAX, Profile::WINDOW, Profile::STRIDE).collect();
         for some in starts.chunks(WINDOWS_AT_ONCE) {
+            progress.check()?;
             verification.judge(&some.iter().map(|&first| typing.window(first, Profile::WINDOW)).collect::<Vec<_>>())?;
         }
         Ok(verification)

@@ -277,8 +277,13 @@ fn split(analysis: &Analysis) -> String {
         Split::Sessions => "Each session was tested on models of that person's other sessions. Sessions of one class were held out together with one of the other class, and but for the pooled AUC, windows were ranked only against those scored by the same model.".to_owned(),
         Split::Saved => format!("The detector had been trained and saved beforehand (as {}), and was applied unchanged to sessions that it was not trained on.", settings.saved_detector.as_deref().unwrap_or_default()),
     };
-    let supervised: Vec<&str> =
-        settings.chosen().unwrap_or_default().iter().filter(|it| it.supervised).map(|it| it.name).collect();
+    let supervised: Vec<&str> = settings
+        .chosen()
+        .unwrap_or_default()
+        .iter()
+        .filter(|it| result.split.trains_on_load(it))
+        .map(|it| it.name)
+        .collect();
     let learning = if supervised.is_empty() {
         "The detectors learnt from rest windows alone.".to_owned()
     } else {

@@ -253,7 +253,7 @@ pub fn replay(
     let (sessions, simulated) = person_in(file, &profile.facts.participant, progress)?;
     require_typing(file, &sessions)?;
     let typing = Typing::of(sessions);
-    let verification = Verification::of(Arc::clone(&profile), &typing)?;
+    let verification = Verification::of(Arc::clone(&profile), &typing, progress)?;
     verification.verdict().ok_or_else(|| {
         refusal!("{} has no {} keys in a row, so there is no window to judge.", file.display(), Profile::WINDOW)
     })?;

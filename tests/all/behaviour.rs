@@ -324,3 +324,23 @@ fn the_default_keeps_its_measured_figures_on_real_sessions() {
     let caught = outlook["seconds_to_catch"].as_array().unwrap().len() as f64;
     assert!(caught / outlook["impostor_sessions"].as_f64().unwrap() >= 0.47);
 }
+
+#[test]
+fn one_person_who_cannot_be_enrolled_is_left_out_and_the_others_are_tested() {
+    let account = |person: u64| {
+        let parts = [(person, 600, "enrol"), (person, 90, "owner"), ((person + 1) % 3, 90, "impostor")];
+        let recordings = parts.map(|(who, seconds, part)| pointing(who, seconds, 10 * person + seconds as u64, part));
+        recordings
+            .into_iter()
+            .zip(0..)
+            .map(|(it, place)| named(&format!("P{person}"), &place.to_string(), it))
+            .collect()
+    };
+    let mut study = InMemory((0..3).map(account).collect());
+    // They type throughout, and use the pointer only at the start.
+    let typed = keylab::simulate::Simulation::default().person(0).unwrap().remove(0).recording;
+    study.0[0][0].recording = Recording { pointer: pointing(0, 120, 7, "enrol").pointer, ..typed };
+    let result = compare(&study).result;
+    assert_eq!((result.left_out.len(), result.detectors[0].participants.len()), (1, 2));
+    assert_says(&result.left_out[0].reason, &["only a small part of the enrolment"]);
+}

@@ -35,7 +35,12 @@ fn profile(kind: Option<Kind>, others: usize) -> Profile {
 }
 
 fn judge(profile: &Arc<Profile>, recording: &Recording) -> Verification {
-    Verification::of(Arc::clone(profile), &Typing::of(vec![crate::support::session("A", recording.clone())])).unwrap()
+    Verification::of(
+        Arc::clone(profile),
+        &Typing::of(vec![crate::support::session("A", recording.clone())]),
+        &Progress::default(),
+    )
+    .unwrap()
 }
 
 /// Writes some of one simulated person's keys as an event table.
