@@ -27,8 +27,9 @@ fn open(args: &SurveyArgs) -> Result<(Catalogue, Labelling)> {
 
 pub fn labels(args: SurveyArgs) -> Result<()> {
     let (catalogue, labelling) = open(&args)?;
-    let counts =
+    let (counts, notes) =
         with_progress(|progress| workflow::count_labels(&catalogue, &labelling, args.windows.windowing(), progress))?;
+    tell(notes);
     let (classes, agreement) = (exploring::label_table(&counts), exploring::agreement_table(&counts));
     if args.json {
         return print_json(&json!({"strategies": classes.to_json(), "agreement": agreement.to_json()}));

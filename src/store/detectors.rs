@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use super::files::{read_with_windowing, safe_name, unused_name, visible_entries, write_atomically};
+use super::files::{read_with_windowing, safe_name, subfolders, unused_name, visible_entries, write_atomically};
+use super::session::KEYS_FILE;
 use super::{Project, SessionEntry};
 use crate::Result;
 use crate::error::{FileContext, refusal, require};
 use crate::evaluate::TrainedDetector;
+use crate::timing::{ParticipantId, Session};
 use crate::words::{did_you_mean, list, same_name};
 
 const LONGEST_NAME: usize = 60;
@@ -82,15 +84,15 @@ impl Project {
         write_atomically(&self.detector_path(&name), text.as_bytes()).map(|()| name)
     }
 
-    /// Removes each detector that was trained on these sessions, or may have been. Gives their number.
-    /// An id alone does not tell, as a detector from another project has its own P01.
-    pub fn remove_detectors_of(&self, sessions: &[SessionEntry]) -> Result<usize> {
+    /// Removes each detector that was trained on this person's sessions, or may have been. Gives their number.
+    /// A detector from another project has its own P01, so the id decides only where a session cannot be read.
+    pub fn remove_detectors_of(&self, id: &ParticipantId, sessions: &[SessionEntry]) -> Result<usize> {
+        let read_whole: Vec<Session> = sessions.iter().filter_map(|entry| entry.load().ok()).collect();
+        let saved = subfolders(&self.participant_folder(id))?.into_iter().filter(|it| it.join(KEYS_FILE).exists());
+        let has_damage = read_whole.len() < sessions.len().max(saved.count());
         let knows = |trained: TrainedDetector| {
-            sessions.iter().any(|entry| {
-                entry.load().map_or(trained.participants.contains(&entry.participant), |it| {
-                    trained.was_trained_on(&it.recording)
-                })
-            })
+            (has_damage && trained.participants.contains(id))
+                || read_whole.iter().any(|session| trained.was_trained_on(&session.recording))
         };
         let mut files = self.detector_files()?;
         files.retain(|path| read(path).map_or(true, knows));

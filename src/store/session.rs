@@ -22,7 +22,7 @@ use crate::words::{hex, same_name};
 use crate::{Error, Result};
 
 pub(super) const SESSION_FILE: &str = "session.ron";
-const KEYS_FILE: &str = "keys.parquet";
+pub(super) const KEYS_FILE: &str = "keys.parquet";
 const POINTER_FILE: &str = "pointer.parquet";
 
 /// Identifies a recording by its presses and pointer events, wherever its clock started.

@@ -19,7 +19,7 @@ pub fn erase_participant(project: &Project, id: &ParticipantId) -> Result<String
     project.remove_pack()?;
     let analyses = project.remove_analyses_of(&transaction, id)?;
     let profiles = project.remove_profiles_of(&transaction, id)?;
-    let detectors = project.remove_detectors_of(catalogue.sessions_of(id))?;
+    let detectors = project.remove_detectors_of(id, catalogue.sessions_of(id))?;
     project.remove_account(id)?;
     project.remove_participant(&transaction, id)?;
     let sessions = count(catalogue.sessions_of(id).len(), "session");
@@ -55,7 +55,7 @@ pub fn erase_latest_typing(
     project.remove_analyses_of(&project.begin()?, id)?;
     project.remove_profiles_of(&project.begin()?, id)?;
     let catalogue = project.catalogue()?;
-    project.remove_detectors_of(catalogue.sessions_of(id))?;
+    project.remove_detectors_of(id, catalogue.sessions_of(id))?;
     let (mut last_key_us, mut erased) =
         (live.map(|live| live.last_key.as_microsecond()), live.map_or(0, |live| live.keys));
     for entry in catalogue.sessions_of(id).iter().rev().filter(|entry| entry.file.keys + entry.file.pointer_events > 0)

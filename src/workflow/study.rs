@@ -96,7 +96,17 @@ impl Study for StoredStudy<'_> {
             let note = format!("{} was left out, as its keys could not be read.", entry.title());
             self.notes.lock().unwrap_or_else(PoisonError::into_inner).insert(note);
         };
-        self.people[person].iter().filter_map(|entry| entry.load().inspect_err(|_| skip(entry)).ok()).collect()
+        let (kept, mut sessions, mut is_linked) = (&self.people[person], Vec::new(), false);
+        let mut waiting = kept.iter().peekable();
+        for entry in self.catalogue.sessions_of(&kept[0].participant) {
+            let is_kept = waiting.next_if(|it| std::ptr::eq(**it, entry)).is_some();
+            // A run whose beginning is left out does not resume whatever came before that.
+            is_linked &= entry.file.header.is_resumed() || entry.file.header.is_rehearsal();
+            if let Some(session) = is_kept.then(|| entry.load().inspect_err(|_| skip(entry)).ok()).flatten() {
+                sessions.push(Session { resumed: std::mem::replace(&mut is_linked, true), ..session });
+            }
+        }
+        sessions
     }
 
     fn group(&self, person: usize) -> Option<String> {

@@ -10,13 +10,13 @@ use crate::label::{LabelCounts, Labelling};
 use crate::store::Catalogue;
 use crate::{Progress, Result};
 
-/// The windows that each strategy labels, and how far the strategies agree.
+/// The windows that each strategy labels, and how far the strategies agree. Also says what was left out.
 pub fn count_labels(
     catalogue: &Catalogue,
     labelling: &Labelling,
     windowing: Windowing,
     progress: &Progress,
-) -> Result<LabelCounts> {
+) -> Result<(LabelCounts, Vec<String>)> {
     windowing.check()?;
     labelling.check()?;
     let study = StoredStudy::to_look_at(catalogue);
@@ -26,7 +26,7 @@ pub fn count_labels(
     let mut counts =
         (0..study.people()).into_par_iter().map(count).try_reduce(LabelCounts::default, |a, b| Ok(a.and(b)))?;
     counts.simulated = study.is_simulated();
-    Ok(counts)
+    Ok((counts, study.notes().into_iter().collect()))
 }
 
 #[derive(Clone, Debug)]

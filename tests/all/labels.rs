@@ -125,3 +125,12 @@ fn time_blocks_run_on_through_a_resumed_sitting() {
         [33, 0, 0, 33]
     );
 }
+
+#[test]
+fn counting_labels_says_which_session_could_not_be_read() {
+    let lab = crate::support::Lab::new();
+    lab.simulate(2, 900);
+    lab.write("study/participants/sim42-02/1/keys.parquet", "damaged");
+    let told = String::from_utf8(lab.succeed("labels study").stderr).unwrap();
+    assert!(told.contains("sim42-02/1 was left out"), "{told}");
+}

@@ -149,3 +149,15 @@ fn a_saved_detector_is_tested_on_another_project_but_never_on_its_own_sessions()
     lab.write("changed.ron", text.replacen("dim:(6)", "dim:(5)", 1));
     assert_says(lab.fail("compare load other --saved changed.ron"), &["changed.ron is damaged"]);
 }
+
+#[test]
+fn erasing_reaches_a_detector_whose_session_is_too_damaged_to_list() {
+    let lab = Lab::new();
+    lab.simulate(3, 900);
+    lab.succeed("compare load study --detectors pauses");
+    lab.succeed("train study");
+    lab.write("study/participants/sim42-02/1/session.ron", "(");
+    assert_eq!(lab.project().detector_names().unwrap(), ["pauses"]);
+    lab.succeed("erase study --participant sim42-02 --yes");
+    assert_eq!(lab.project().detector_names().unwrap(), [""; 0]);
+}

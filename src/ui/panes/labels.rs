@@ -23,7 +23,7 @@ use crate::workflow;
 
 #[derive(Default)]
 pub struct LabelsPane {
-    counts: Derived<(Labelling, Windowing, String), LabelCounts>,
+    counts: Derived<(Labelling, Windowing, String), (LabelCounts, Vec<String>)>,
 }
 
 pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &mut Vec<Action>) {
@@ -40,10 +40,11 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         let catalogue = std::sync::Arc::clone(&workspace.listing.catalogue);
         move |progress| workflow::count_labels(&catalogue, &labelling, windowing, progress)
     });
-    let counted = workspace.labels.counts.value;
+    let (counted, notes) = workspace.labels.counts.value.clone().unzip();
     card(ui, |ui| {
         counts(ui, workspace.settings.labelling.strategy, counted);
         workspace.labels.counts.problem.iter().for_each(|problem| remark(ui, Tone::Danger, problem));
+        notes.iter().flatten().for_each(|note| remark(ui, Tone::Info, note));
         if let Some(counted) = &counted {
             ui.separator();
             halves(ui, |ui, side| match side {
