@@ -7,7 +7,8 @@ use rayon::prelude::*;
 use super::bench::Bench;
 use super::scoring::{FEWEST_TRAINING_WINDOWS, MOST_TRAINING_WINDOWS, window_count};
 use super::{
-    CompareResult, CompareSettings, Design, DetectorResult, Fold, LeftOut, Person, Scored, Split, Study, notes, summary,
+    CompareResult, CompareSettings, Design, DetectorResult, Fold, LeftOut, Person, Recall, Scored, Split, Study, notes,
+    summary,
 };
 use crate::detect::Detector;
 use crate::error::{refusal, require};
@@ -28,7 +29,16 @@ pub struct Comparison {
 
 /// Trains and tests each detector under the design's split. It fails if nobody can be tested.
 pub fn compare_load<'a>(study: &impl Study, design: impl Into<Design<'a>>, progress: &Progress) -> Result<Comparison> {
-    let design = design.into();
+    compare_load_again(study, design.into(), None, progress)
+}
+
+/// The same result, for which no detector is trained whose scores can be recalled.
+pub fn compare_load_again(
+    study: &impl Study,
+    design: Design<'_>,
+    recall: Option<Recall<'_>>,
+    progress: &Progress,
+) -> Result<Comparison> {
     let settings = design.resolved(study)?;
     let detectors = settings.chosen()?;
     progress.begin("Computing features", study.people());
@@ -47,7 +57,11 @@ pub fn compare_load<'a>(study: &impl Study, design: impl Into<Design<'a>>, progr
     progress.begin("Training and testing", detectors.iter().map(|detector| folds_of(detector).len()).sum());
     let run = |&detector: &&'static Detector| -> Result<(DetectorResult, Vec<Scored>)> {
         let (trial, folds) = (bench.trial(detector), folds_of(detector));
-        let scored = bench.across_folds(folds, |fold| trial.run(fold))?;
+        let train_and_test = || bench.across_folds(folds, |fold| trial.run(fold));
+        let scored = match recall.filter(|_| design.saved.is_none()) {
+            Some(recall) => recall.scores(detector, &bench.settings, train_and_test)?,
+            None => train_and_test()?,
+        };
         Ok(summary::summarise(
             detector.name,
             &bench.people,

@@ -46,6 +46,13 @@ pub struct Analysis {
     pub(super) scores: Option<Arc<[u8]>>,
 }
 
+impl Analysis {
+    /// A result to look at, which has no folder and no scores.
+    pub fn preview(record: AnalysisRecord, result: CompareResult) -> Self {
+        Self { name: "preview".to_owned(), record, result, unsaved: None, scores: None }
+    }
+}
+
 impl Project {
     fn analyses_folder(&self) -> PathBuf {
         self.root().join("analyses")

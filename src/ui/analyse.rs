@@ -61,9 +61,15 @@ impl Analyse {
         let (project, analysis) = (workspace.project.clone(), workspace.compare.analysis.clone());
         let on_show = || analysis.clone().ok_or_else(|| refusal!("Run a comparison first."));
         match self {
-            Self::Compare(settings) => jobs.spawn(JobKind::Compare, "Comparing", move |progress| {
-                workflow::compare(&project, &project.catalogue()?, &settings, progress).map(shown)
-            }),
+            Self::Compare(settings) => {
+                let (memo, settled) = (Arc::clone(&workspace.compare.preview.memo), workspace.settings.clone());
+                jobs.spawn(JobKind::Compare, "Comparing", move |progress| {
+                    let analysis =
+                        workflow::compare_again(&project, &project.catalogue()?, &settings, Some(&memo), progress)?;
+                    let settle = Action::deliver(move |workspace| workspace.compare.preview.settled = settled);
+                    Ok(Action::Several(vec![settle, shown(analysis)]))
+                });
+            }
             Self::Check(detector) => {
                 let (analysis, shuffles) = (on_show()?, Checks::USUAL_SHUFFLES);
                 jobs.spawn(JobKind::Compare, "Checking", move |progress| {

@@ -111,12 +111,15 @@ impl Workspace {
             record: RecordPane::default(),
         };
         workspace.fit_to_listing();
+        workspace.compare.preview.settled = workspace.settings.clone();
         workspace
     }
 
     pub fn relist(&mut self, listing: Listing) {
+        let was_settled = self.settings == self.compare.preview.settled;
         self.listing = listing;
         self.fit_to_listing();
+        was_settled.then(|| self.compare.preview.settled = self.settings.clone());
     }
 
     fn fit_to_listing(&mut self) {
@@ -129,7 +132,8 @@ impl Workspace {
             names.retain(|name| conditions.iter().any(|condition| crate::words::same_name(condition, name)));
         }
         labelling.assume_usual_conditions(conditions);
-        let is_gone = |analysis: &Analysis| analyses.iter().all(|(name, _)| *name != analysis.name);
+        let is_gone =
+            |analysis: &Analysis| analysis.unsaved.is_none() && analyses.iter().all(|(name, _)| *name != analysis.name);
         self.compare.analysis.take_if(|analysis| is_gone(analysis));
         self.compare.beside.take_if(|analysis| is_gone(analysis));
         self.settings.saved_detector.take_if(|name| detectors.iter().all(|it| it.name != *name));
@@ -148,6 +152,7 @@ impl Workspace {
         .labelling
         .clone();
         self.settings = CompareSettings { labelling, ..analysis.record.settings.clone() };
+        self.compare.preview.settled = self.settings.clone();
         self.compare.analysis = Some(Arc::new(analysis));
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::study::{StoredStudy, inputs_digest};
 use crate::detect::Detector;
 use crate::error::{refusal, require};
-use crate::evaluate::{self, CompareSettings, Comparison, Design, Question, Study, TrainedDetector};
+use crate::evaluate::{self, CompareSettings, Comparison, Design, Question, Recall, ScoreMemo, Study, TrainedDetector};
 use crate::label::{Labelling, Strategy};
 use crate::simulate::Simulation;
 use crate::store::{Analysis, AnalysisRecord, Catalogue, Project};
@@ -34,7 +34,42 @@ pub fn compare(
     settings: &CompareSettings,
     progress: &Progress,
 ) -> Result<Analysis> {
-    let mut settings = settings.clone();
+    compare_again(project, catalogue, settings, None, progress)
+}
+
+/// The same. With a memo, only the load detectors that a change of settings has touched are trained again.
+pub fn compare_again(
+    project: &Project,
+    catalogue: &Catalogue,
+    settings: &CompareSettings,
+    memo: Option<&ScoreMemo>,
+    progress: &Progress,
+) -> Result<Analysis> {
+    let (record, comparison) = run(project, catalogue, settings, memo, progress)?;
+    progress.begin_saving()?;
+    project.save_analysis(record, comparison)
+}
+
+/// What [`compare`] would give. Nothing is saved.
+pub fn preview_comparison(
+    project: &Project,
+    catalogue: &Catalogue,
+    settings: &CompareSettings,
+    memo: &ScoreMemo,
+    progress: &Progress,
+) -> Result<Analysis> {
+    let (record, comparison) = run(project, catalogue, settings, Some(memo), progress)?;
+    Ok(Analysis::preview(record, comparison.result))
+}
+
+fn run(
+    project: &Project,
+    catalogue: &Catalogue,
+    settings: &CompareSettings,
+    memo: Option<&ScoreMemo>,
+    progress: &Progress,
+) -> Result<(AnalysisRecord, Comparison)> {
+    let (mut settings, inputs) = (settings.clone(), inputs_digest(catalogue));
     settings.resolved()?;
     let saved = saved_detector(project, &settings)?;
     require!(
@@ -56,10 +91,11 @@ pub fn compare(
 
     let design = Design { settings: &settings, saved: saved.as_ref() };
     let compare = |simulated: bool| -> Option<Result<(Comparison, StoredStudy<'_>)>> {
-        let study = StoredStudy::new(catalogue, simulated);
+        let (study, digest) = (StoredStudy::new(catalogue, simulated), format!("{inputs} {simulated}"));
+        let recall = memo.map(|memo| Recall { memo, study: &digest });
         (study.people() > 0).then(|| {
             match settings.question {
-                Question::Load => evaluate::compare_load(&study, design, progress),
+                Question::Load => evaluate::compare_load_again(&study, design, recall, progress),
                 Question::Injection => evaluate::compare_injection(&study, &settings, progress),
                 Question::Pointer => evaluate::compare_pointer(&study, &settings, progress),
                 Question::Identity { enrol_keys } => {
@@ -82,16 +118,15 @@ pub fn compare(
         }
     }?;
     comparison.result.notes.extend(study.notes());
-    progress.begin_saving()?;
     let record = AnalysisRecord {
         keylab_version: VERSION.to_owned(),
         created: jiff::Timestamp::now(),
-        inputs: inputs_digest(catalogue),
+        inputs,
         participants: study.participants(),
         settings: comparison.settings.clone(),
         scores_checksum: None,
     };
-    project.save_analysis(record, comparison)
+    Ok((record, comparison))
 }
 
 fn saved_detector(project: &Project, settings: &CompareSettings) -> Result<Option<TrainedDetector>> {

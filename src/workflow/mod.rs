@@ -31,7 +31,9 @@ mod watch;
 
 pub use accounts::{check_password, create_account, set_armed};
 pub use add::{Added, simulate};
-pub use compare::{check_analysis, compare, default_settings, open_demo, save_detector};
+pub use compare::{
+    check_analysis, compare, compare_again, default_settings, open_demo, preview_comparison, save_detector,
+};
 pub use detect::{Detection, DetectionRequest, detect};
 pub use enrol::{Material, enrol, enrolment_plan, replay};
 pub use erase::{ErasedLive, erase_latest_typing, erase_participant};

@@ -170,3 +170,28 @@ fn a_saved_detector_shows_its_gauge_in_record_and_the_saved_session_gives_the_sa
     let windows = later["windows"].as_array().unwrap();
     assert_eq!((windows.len(), windows[21]["level"].as_f64().unwrap().round()), (22, f64::from(level)));
 }
+
+#[test]
+fn the_curves_follow_a_setting_and_running_saves_what_the_command_line_gives() {
+    let lab = Lab::new();
+    lab.simulate(3, 2000);
+    lab.succeed("compare load study --detectors pauses");
+    let mut window = Window::on_project(&lab);
+    assert!(!window.shows("A preview") && window.can_click("Save detector"));
+    window.press(Role::CheckBox, "forest");
+    assert!(window.shows("A preview") && window.shows("forest: AUC") && !window.can_click("Save detector"));
+    window.press(Role::CheckBox, "forest");
+    assert!(!window.shows("A preview") && !window.shows("forest: AUC"));
+    // The scores of these two are then recalled, beside a detector of other features.
+    window.press(Role::CheckBox, "forest");
+    window.press(Role::CheckBox, "words");
+    assert_eq!(lab.project().analysis_names().unwrap().len(), 1);
+
+    window.click("Run comparison");
+    assert!(!window.shows("A preview") && window.shows("words: AUC"));
+    let newest = || lab.project().find_analysis(None).unwrap().unwrap();
+    let from_window = newest();
+    lab.succeed("compare load study --detectors pauses,mean-iki,forest,words");
+    assert_ne!(newest().name, from_window.name);
+    assert_eq!(newest().result, from_window.result);
+}

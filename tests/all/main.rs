@@ -21,6 +21,7 @@ mod injection;
 mod journal;
 mod labels;
 mod layers;
+mod layout;
 mod monkey;
 mod panes;
 mod participant_page;

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use eframe::egui::{Button, ComboBox, RichText, TextWrapMode, Ui};
 
+use super::compare_preview::{self, Preview};
 use super::compare_result::View;
 use super::{compare_checks, compare_settings};
 use crate::evaluate::{CompareSettings, Question};
@@ -13,7 +14,7 @@ use crate::ui::dialog::Dialog;
 use crate::ui::jobs::{JobKind, Jobs};
 use crate::ui::layout::{SideCard, header, scrolling, two_ends};
 use crate::ui::purpose::Purpose;
-use crate::ui::widgets::{Tone, banner, button, empty_state, icon_button, primary, tabs};
+use crate::ui::widgets::{Tone, banner, button, empty_state, icon_button, primary, remark, tabs};
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons};
 
@@ -42,6 +43,7 @@ pub struct ComparePane {
     pub beside: Option<Analysis>,
     /// The page of the report that was last written.
     pub report: Option<std::path::PathBuf>,
+    pub preview: Preview,
     tab: Tab,
     /// The detector whose band, people, threshold and checks are shown. Without one, the first.
     focus: Option<String>,
@@ -69,6 +71,7 @@ pub(super) fn analysis_menu<'a>(
 }
 
 pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &mut Vec<Action>) {
+    let previewed = compare_preview::follow(workspace, jobs);
     let Workspace { compare: pane, listing, settings, .. } = workspace;
     let is_running = jobs.find(JobKind::Compare).is_some();
     let run = |settings: &CompareSettings| Action::from(Analyse::Compare(Box::new(settings.clone())));
@@ -85,7 +88,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
                     .then(|| Analyse::OpenReport(page.clone()).into()),
             );
         }
-        if let Some(analysis) = &pane.analysis {
+        if let Some(analysis) = pane.analysis.as_ref().filter(|_| previewed.is_none()) {
             let ask = || Dialog::beside_project(Purpose::Report, "report".to_owned());
             actions.extend(button(ui, icons::REPORT, "Write report…").clicked().then(ask));
             actions.extend(
@@ -95,16 +98,20 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
             );
         }
         if !listing.analyses.is_empty() {
-            let shown = pane.analysis.as_ref().map(|analysis| analysis.name.as_str());
+            let shown = previewed.as_ref().or(pane.analysis.as_ref()).map(|analysis| analysis.name.as_str());
             actions.extend(
                 analysis_menu(ui, "Saved analyses", shown, listing.analyses.iter())
                     .map(|name| Analyse::Open(name).into()),
             );
         }
     });
+    let before = settings.clone();
     SideCard { title: "Settings", width: 270.0, folds: true }
         .show(ui, |ui| compare_settings::show(ui, settings, listing, actions));
-    let Some(analysis) = pane.analysis.clone().filter(|analysis| !analysis.result.detectors.is_empty()) else {
+    (*settings != before).then(|| ui.ctx().request_repaint());
+    let is_preview = previewed.is_some();
+    let Some(analysis) = previewed.or(pane.analysis.clone()).filter(|analysis| !analysis.result.detectors.is_empty())
+    else {
         if is_running {
             return empty_state(
                 ui,
@@ -147,7 +154,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     };
     two_ends(ui, views, |ui| {
         let name = &detectors[focus].name;
-        let can_save = is_load && !is_stale && analysis.record.settings.saved_detector.is_none();
+        let can_save = is_load && !is_stale && !is_preview && analysis.record.settings.saved_detector.is_none();
         let save = ui.add_enabled_ui(can_save, |ui| button(ui, icons::SAVE, "Save detector")).inner;
         let hint = format!("Trains {name} on all of this typing, for the gauge in Record or for another project.");
         actions.extend(save.on_hover_text(hint).clicked().then(|| Analyse::SaveDetector(name.clone()).into()));
@@ -160,7 +167,9 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         });
         menu.response.accessible_name("Detector in focus");
     });
-    if is_stale {
+    pane.preview.show_standing(ui);
+    analysis.unsaved.into_iter().for_each(|note| remark(ui, Tone::Caution, note));
+    if is_stale && !is_preview {
         banner(ui, Tone::Caution, |ui| {
             ui.horizontal(|ui| {
                 actions
@@ -174,7 +183,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         Tab::Result => view.result(ui, &mut pane.focus, actions),
         Tab::People => view.people(ui, actions),
         Tab::Threshold => view.threshold(ui, &mut pane.nominal_rate, actions),
-        Tab::Checks => compare_checks::checks(ui, &view, !is_running && !is_stale, actions),
+        Tab::Checks => compare_checks::checks(ui, &view, !is_running && !is_stale && !is_preview, actions),
         Tab::SideBySide => compare_checks::side_by_side(ui, &view, pane.beside.as_ref(), &listing.analyses, actions),
     });
 }

@@ -13,7 +13,7 @@ use crate::ui::widgets::{Tone, badge, card, muted, remark, strong};
 use crate::ui::{Action, table};
 use crate::words::{figure, list, percent};
 
-const TABLE_WIDTH: f32 = 430.0;
+const TABLE_WIDTH: f32 = 438.0;
 const ROC_COLUMNS: [&str; 3] = ["auc", "pooled_auc", "eer"];
 
 /// An analysis, with one of its detectors in focus.
@@ -78,7 +78,7 @@ impl View<'_> {
             Side::Left => roc.take().into_iter().for_each(|chart| self.chart(ui, chart, height, false, actions)),
             Side::Right => self.figures(ui, "How well the scores rank", &part_of(&figures, true), Some(focus)),
         });
-        split(ui, TABLE_WIDTH, |ui, side| match side {
+        split(ui, TABLE_WIDTH + 42.0, |ui, side| match side {
             Side::Left => {
                 beside.take().into_iter().for_each(|it| self.chart(ui, it, height, result.race.is_some(), actions))
             }

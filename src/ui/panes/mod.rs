@@ -2,6 +2,7 @@
 
 mod compare;
 mod compare_checks;
+mod compare_preview;
 mod compare_result;
 mod compare_settings;
 mod explore;

@@ -155,9 +155,8 @@ impl SessionTable {
         let (sessions, people) = (listing.catalogue.sessions.len(), listing.catalogue.participants.len());
         let shown = self.found.as_ref().map(|(_, rows)| rows.len()).filter(|&shown| shown < sessions);
         let all = format!("{} of {}", count(sessions, "session"), count(people, "person"));
-        ui.label(
-            RichText::new(shown.map_or(all, |it| format!("{} of {}", grouped(it), count(sessions, "session")))).weak(),
-        );
+        let tally = shown.map_or(all, |it| format!("{} of {}", grouped(it), count(sessions, "session")));
+        ui.add(egui::Label::new(RichText::new(tally).weak()).extend());
     }
 
     /// Gives the folder of a session that was just chosen.
