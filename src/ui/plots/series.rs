@@ -11,6 +11,8 @@ pub struct Series {
     ys: Vec<f32>,
     /// The least and greatest of each block, so that a wide view need not visit every point.
     blocks: Vec<(f32, f32)>,
+    /// The first `x` of each block. Stepping through these misses the cache far less than searching `xs` does.
+    block_starts: Vec<f64>,
     /// The points that start a new line.
     breaks: Vec<usize>,
 }
@@ -25,7 +27,10 @@ impl Series {
         if y.is_finite() {
             match self.blocks.get_mut(self.xs.len() / BLOCK) {
                 Some((least, most)) => (*least, *most) = (least.min(y), most.max(y)),
-                None => self.blocks.push((y, y)),
+                None => {
+                    self.blocks.push((y, y));
+                    self.block_starts.push(x);
+                }
             }
             self.xs.push(x);
             self.ys.push(y);
@@ -56,7 +61,7 @@ impl Series {
             // Columns lie on a fixed grid, so that a scrolling trace does not shimmer.
             let x = self.xs[next];
             let column_end = ((x / pixel).floor() + 1.0) * pixel;
-            let stop = next + self.xs[next..end].partition_point(|&other| other < column_end).max(1);
+            let stop = self.first_from(next, column_end).clamp(next + 1, end);
             let (least, most) = self.extremes(next..stop);
             if std::iter::from_fn(|| breaks.next_if(|&&start| start < stop)).count() > 0 || lines.is_empty() {
                 lines.push(Vec::new());
@@ -71,6 +76,14 @@ impl Series {
         // A point beyond the edge that joins nothing in view would only stretch the scale.
         lines.retain(|line| line[0][0] <= to && line[line.len() - 1][0] >= from);
         lines
+    }
+
+    /// The first point from `next` on that is not before `x`.
+    fn first_from(&self, next: usize, x: f64) -> usize {
+        let later_blocks = self.block_starts[next / BLOCK + 1..].iter().take_while(|&&start| start < x);
+        let block = next / BLOCK + later_blocks.count();
+        let inside = (block * BLOCK).max(next)..((block + 1) * BLOCK).min(self.xs.len());
+        inside.start + self.xs[inside].iter().filter(|&&other| other < x).count()
     }
 
     fn extremes(&self, Range { start, end }: Range<usize>) -> (f32, f32) {
@@ -93,6 +106,14 @@ mod tests {
         let points = series.lines((0.0, 1e6), 1000).concat();
         assert!(points.len() <= 2002);
         assert_eq!(points.iter().filter(|point| point[1] == 9000.0).count(), 1);
+    }
+
+    #[test]
+    fn each_column_holds_the_extremes_of_its_own_points() {
+        let mut series = Series::default();
+        (0..1000).for_each(|at| series.push(f64::from(at), f64::from(at), true));
+        let expected = (0..10).flat_map(|column| [0, 99].map(|it| [100 * column, 100 * column + it].map(f64::from)));
+        assert_eq!(series.lines((0.0, 1000.0), 10).concat(), expected.collect::<Vec<_>>());
     }
 
     #[test]
