@@ -78,7 +78,7 @@ pub fn explore(
 ) -> Result<Exploration> {
     windowing.check()?;
     let stride = windowing.size.div_ceil(STEPS_PER_WINDOW).max(study.keys().div_ceil(MOST_WINDOWS));
-    let sets = FeatureSet::FOR_LOAD.into_iter().filter(|set| !set.needs_classes() || study.classed_keys() > 0);
+    let sets = FeatureSet::for_load().filter(|set| !set.needs_classes() || study.classed_keys() > 0);
     let (mut features, mut columns) = (Vec::<Feature>::new(), Vec::new());
     for set in sets {
         let new: Vec<usize> = (0..set.features().len()).filter(|&it| !features.contains(&set.features()[it])).collect();

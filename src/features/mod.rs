@@ -95,10 +95,12 @@ struct Definition {
 const WINDOWS_PER_TASK: usize = 2048;
 
 impl FeatureSet {
-    pub const ALL: [Self; 6] = [Self::Rhythm, Self::Word, Self::Pause, Self::WordPause, Self::Dynamics, Self::Cadence];
+    pub const ALL: &[Self] = &[Self::Rhythm, Self::Word, Self::Pause, Self::WordPause, Self::Dynamics, Self::Cadence];
 
     /// Those that describe a window of intervals.
-    pub const FOR_LOAD: [Self; 4] = [Self::Rhythm, Self::Word, Self::Pause, Self::WordPause];
+    pub fn for_load() -> impl Iterator<Item = Self> {
+        Self::ALL.iter().copied().filter(|set| !set.has_windows_of_keys())
+    }
 
     fn definition(self) -> &'static Definition {
         match self {
@@ -121,7 +123,7 @@ impl FeatureSet {
 
     /// Such windows run on across blocks. The others are of intervals.
     pub fn has_windows_of_keys(self) -> bool {
-        !Self::FOR_LOAD.contains(&self)
+        matches!(self, Self::Dynamics | Self::Cadence)
     }
 
     pub fn needs_classes(self) -> bool {

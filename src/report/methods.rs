@@ -246,6 +246,7 @@ fn features(set: FeatureSet, references: &mut References) -> String {
 }
 
 fn detector(detector: &Detector, set: FeatureSet, settings: &CompareSettings, references: &mut References) -> String {
+    let summary = detector.summary.trim_end_matches('.');
     let (kind, work) = match detector.name {
         CompareSettings::YARDSTICK => return format!("{}, the mean interval alone", detector.name),
         "word-pauses" | "pauses" | "words" => {
@@ -256,7 +257,8 @@ fn detector(detector: &Detector, set: FeatureSet, settings: &CompareSettings, re
         "svm" => ("a one-class SVM with an RBF kernel", Some(SVM)),
         "lof" => ("the local outlier factor", Some(LOF)),
         "kmeans" => ("the distance to the nearest k-means centre", None),
-        _ => (detector.summary.trim_end_matches('.'), Some(DISTANCES)),
+        "scaled-manhattan" | "mahalanobis" | "nearest-mahalanobis" | "outlier-count" => (summary, Some(DISTANCES)),
+        _ => (summary, None),
     };
     let tuning =
         settings.tuning.get(detector.name).into_iter().flatten().map(|(name, value)| format!("{name} {value}"));

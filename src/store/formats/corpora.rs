@@ -20,7 +20,7 @@ pub(super) struct Corpus {
 const PLAIN: Corpus =
     Corpus { name: "", marks: &[], columns: &[], down: None, has_phantoms: false, keeps_clock: false };
 
-static CORPORA: [Corpus; 6] = [
+static CORPORA: &[Corpus] = &[
     Corpus {
         name: "a raw KLiCKe log",
         marks: &["UpEvent"],

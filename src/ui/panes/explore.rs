@@ -75,8 +75,7 @@ fn features(ui: &mut Ui, survey: &Survey, chosen: &mut usize, actions: &mut Vec<
             .on_hover_text("Each person's difference in their own SDs, averaged over people.");
         ui.spacing_mut().item_spacing.y = 0.0;
         for (place, summary) in summaries.iter().enumerate() {
-            let set_of =
-                |feature: &Feature| FeatureSet::FOR_LOAD.into_iter().find(|set| set.features().contains(feature));
+            let set_of = |feature: &Feature| FeatureSet::for_load().find(|set| set.features().contains(feature));
             let set = set_of(&summary.feature)
                 .filter(|&set| place == 0 || set_of(&summaries[place - 1].feature) != Some(set));
             set.into_iter().for_each(|set| section(ui, &format!("{} features", capitalised(set.name()))));
