@@ -7,8 +7,9 @@ use super::{CompareSettings, DetectorResult, Difference, Person, PersonResult, R
 use crate::detect::Detector;
 use crate::label::{Label, Strategy};
 use crate::stats::mean;
-use crate::words::{count, figure, list};
+use crate::words::{capitalised, count, figure, list};
 
+const CONFOUND: &str = "time is confounded with the label";
 /// How far from chance order alone must take the AUC to be worth a note.
 const CONFOUNDED: f64 = 0.1;
 
@@ -78,20 +79,24 @@ pub(super) fn cautions(bench: &Bench<'_>, results: &[DetectorResult]) -> Vec<Str
         }
     }
     if settings.labelling.strategy == Strategy::TimeBlock {
-        notes.push(
-            "These are pseudo-labels: late typing is only assumed to be fatigued. Time is confounded with the label, so practice would look the same."
-                .to_owned(),
-        );
+        notes.push(format!(
+            "These are pseudo-labels: late typing is only assumed to be fatigued. {}, so practice would look the same.",
+            capitalised(CONFOUND)
+        ));
     } else if let Some((earlier, later)) = fixed_order(people, results) {
         let name = |label: Label| settings.labelling.strategy.class_name(label);
         notes.push(format!(
-            "For everyone, {} follows {}, so time is confounded with the label: practice or fatigue could explain part of this result.",
+            "For everyone, {} follows {}, so {CONFOUND}: practice or fatigue could explain part of this result.",
             name(later),
-            name(earlier) ));
+            name(earlier)
+        ));
     } else if let Some(auc) = time_alone(people).filter(|auc| (auc - 0.5).abs() >= CONFOUNDED) {
         let (load, when) =
             (settings.labelling.strategy.class_name(Label::Load), if auc > 0.5 { "later" } else { "earlier" });
-        notes.push(format!("On the whole {load} comes {when}, so time is confounded with the label: order alone gives an AUC of {:.2}.", auc.max(1.0 - auc)));
+        notes.push(format!(
+            "On the whole {load} comes {when}, so {CONFOUND}: order alone gives an AUC of {:.2}.",
+            auc.max(1.0 - auc)
+        ));
     }
     let drifting: Vec<_> = results.iter().filter(|result| may_see_drift(bench, result)).map(|it| &it.name).collect();
     if !drifting.is_empty() {
@@ -172,4 +177,11 @@ fn fixed_order(people: &[Person], results: &[DetectorResult]) -> Option<(Label, 
     [(Label::Rest, Label::Load), (Label::Load, Label::Rest)].into_iter().find(|(earlier, _)| {
         people.iter().filter(|person| tested.contains(&person.id)).all(|person| keeps_order(person, *earlier))
     })
+}
+
+impl super::CompareResult {
+    /// The notes that must stand beside the conclusion.
+    pub fn confounds(&self) -> impl Iterator<Item = &String> {
+        self.notes.iter().filter(|note| note.to_lowercase().contains(CONFOUND))
+    }
 }

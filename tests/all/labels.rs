@@ -130,7 +130,10 @@ fn time_blocks_run_on_through_a_resumed_sitting() {
 fn counting_labels_says_which_session_could_not_be_read() {
     let lab = crate::support::Lab::new();
     lab.simulate(2, 900);
-    lab.write("study/participants/sim42-02/1/keys.parquet", "damaged");
+    let keys = lab.path("study/participants/sim42-02/1/keys.parquet");
+    let mut bytes = std::fs::read(&keys).unwrap();
+    bytes[500] ^= 1;
+    std::fs::write(&keys, bytes).unwrap();
     let told = String::from_utf8(lab.succeed("labels study").stderr).unwrap();
     assert!(told.contains("sim42-02/1 was left out"), "{told}");
 }

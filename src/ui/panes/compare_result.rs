@@ -6,7 +6,7 @@ use crate::evaluate::DetectorResult;
 use crate::report::result_charts::{self, Series};
 use crate::report::{Chart, Ink, Table, describe_settings, race, result_tables};
 use crate::store::Analysis;
-use crate::ui::layout::{Side, halves, split};
+use crate::ui::layout::{Side, halves, is_stacked, split};
 use crate::ui::plots::{chart_card, ink_sample};
 use crate::ui::theme::{palette, strong_font};
 use crate::ui::widgets::{Tone, badge, card, muted, remark, strong};
@@ -58,31 +58,11 @@ impl View<'_> {
                 }
                 ui.label(RichText::new(describe_settings(&self.analysis.record.settings)).weak());
             });
-            let confounds = result.notes.iter().filter(|note| note.contains("confounded"));
-            confounds.for_each(|note| remark(ui, Tone::Caution, note));
+            result.confounds().for_each(|note| remark(ui, Tone::Caution, note));
         });
-        let series: Vec<_> = result.detectors.iter().map(Series::of).collect();
-        let settings = &self.analysis.record.settings;
-        let (roc, beside) = match &result.race {
-            Some(arms) => (race::roc(result, arms, self.focus), race::sweep(arms, &self.detector().name)),
-            None => (
-                result_charts::roc(&series, &[self.focus]),
-                result_charts::beside_roc(&series, self.focus, settings.question),
-            ),
-        };
-        let figures = result_tables::detectors(result, settings.false_alarm_rate);
-        let height =
-            (ui.available_width() - TABLE_WIDTH - 60.0).min(ui.ctx().content_rect().height() - 250.0).max(240.0);
-        let (mut roc, mut beside) = (Some(roc), Some(beside));
         split(ui, TABLE_WIDTH, |ui, side| match side {
-            Side::Left => roc.take().into_iter().for_each(|chart| self.chart(ui, chart, height, false, actions)),
-            Side::Right => self.figures(ui, "How well the scores rank", &part_of(&figures, true), Some(focus)),
-        });
-        split(ui, TABLE_WIDTH + 42.0, |ui, side| match side {
-            Side::Left => {
-                beside.take().into_iter().for_each(|it| self.chart(ui, it, height, result.race.is_some(), actions))
-            }
-            Side::Right => self.figures(ui, "What the threshold decides", &part_of(&figures, false), None),
+            Side::Left => self.curves(ui, actions),
+            Side::Right => self.figures(ui, focus),
         });
         if !result.notes.is_empty() || !result.left_out.is_empty() {
             card(ui, |ui| {
@@ -99,24 +79,36 @@ impl View<'_> {
         }
     }
 
-    /// With `focus`, a click on a name sets it.
-    fn figures(&self, ui: &mut Ui, title: &str, rows: &Table, mut focus: Option<&mut Option<String>>) {
+    fn curves(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+        let (result, question) = (&self.analysis.result, self.analysis.record.settings.question);
+        let series: Vec<_> = result.detectors.iter().map(Series::of).collect();
+        let (roc, second) = match &result.race {
+            Some(arms) => (race::roc(result, arms, self.focus), race::sweep(arms, &self.detector().name)),
+            None => {
+                (result_charts::roc(&series, &[self.focus]), result_charts::beside_roc(&series, self.focus, question))
+            }
+        };
+        let height = (ui.available_width() - 50.0).min(ui.ctx().content_rect().height() - 250.0).max(240.0);
+        // The table beside them is their legend.
+        self.chart(ui, roc, height, is_stacked(ui), actions);
+        self.chart(ui, second, 0.8 * height, result.race.is_some(), actions);
+    }
+
+    fn figures(&self, ui: &mut Ui, focus: &mut Option<String>) {
+        let (result, rate) = (&self.analysis.result, self.analysis.record.settings.false_alarm_rate);
+        let all = result_tables::detectors(result, rate);
         card(ui, |ui| {
-            ui.label(strong(title));
-            table::show_with(ui, rows, 46.0, |ui, row| {
-                let detector = &self.analysis.result.detectors[row];
+            ui.label(strong("How well the scores rank"));
+            table::show_with(ui, &part_of(&all, true), 46.0, |ui, row| {
+                let detector = &result.detectors[row];
                 ink_sample(ui, Ink::detector(&detector.name));
-                let Some(focus) = &mut focus else {
-                    ui.label(&detector.name);
-                    return;
-                };
                 let name = ui.selectable_label(self.focus == row, &detector.name).on_hover_text("Put it in focus.");
                 if name.accessible_name(format!("{}: AUC {}", detector.name, figure(detector.auc, 3))).clicked() {
-                    **focus = Some(detector.name.clone());
+                    *focus = Some(detector.name.clone());
                 }
             });
-            focus.is_none().then(|| table::note(ui, rows));
         });
+        card(ui, |ui| table::titled(ui, &Table { title: "Precision and alarms".to_owned(), ..part_of(&all, false) }));
     }
 
     pub fn people(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
