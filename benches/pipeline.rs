@@ -11,6 +11,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Instant;
 
 use keylab::detect::Detector;
+use keylab::evaluate::{CompareSettings, ScoreMemo};
 use keylab::features::{FeatureSet, Track, Windowing};
 use keylab::guard::{Enrolment, Profile, Verification};
 use keylab::identity::{Kind, Lesson, Reader, Typing, Verifier};
@@ -154,6 +155,21 @@ fn lstm(scratch: &Path) -> keylab::Result<()> {
     Ok(())
 }
 
+/// How long the curves take to follow one changed setting, with the default detectors.
+fn following(project: &Project, rest: &str, load: &str) -> keylab::Result<()> {
+    let (catalogue, memo, mut settings) = (project.catalogue()?, ScoreMemo::default(), CompareSettings::default());
+    (settings.labelling.rest, settings.labelling.load) = (vec![rest.to_owned()], vec![load.to_owned()]);
+    let mut follow = |name: &str, change: fn(&mut CompareSettings)| {
+        change(&mut settings);
+        let started = Instant::now();
+        workflow::preview_comparison(project, &catalogue, &settings, &memo, &Progress::default())
+            .map(|_| println!("| Following {name} | {:.0} | | | |", 1e3 * started.elapsed().as_secs_f64()))
+    };
+    follow("a window or label rule", |_| {})?;
+    follow("the false-alarm rate", |it| it.false_alarm_rate = 0.07)?;
+    follow("the forest's trees", |it| _ = it.tuning.insert("forest".into(), [("trees".into(), 210.0)].into()))
+}
+
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let (scratch, progress) = (tempfile::tempdir()?, &Progress::default());
     let arguments: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
@@ -204,5 +220,6 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let ours = best_seconds(RUNS, || drop(output_of(&mut compare)));
     let theirs = best_seconds(2, || drop(output_of(peer("study").arg(&events).args([rest, load]))));
     report("`compare load`, whole process, with thresholds", ours, "scikit-learn, without thresholds", theirs);
+    following(&project, rest, load)?;
     Ok(lstm(scratch.path())?)
 }

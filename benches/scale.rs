@@ -1,9 +1,12 @@
 //! Measures keylab on the largest studies: how each command grows, and the window's frames. All data is simulated.
 //!
-//!     make bench-scale [ARGS="commands frames"]
+//!     make bench-scale [ARGS="commands others frames"]
+
+#[path = "../tests/all/support/hands.rs"]
+mod hands;
 
 use std::path::Path;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use eframe::egui::accesskit::Role;
@@ -12,22 +15,39 @@ use egui_kittest::Harness;
 use egui_kittest::kittest::Queryable;
 use keylab::stats::quantile;
 use keylab::store::Project;
+use keylab::timing::ParticipantId;
 use keylab::ui::{App, Environment, Launch};
+use keylab::words::figure;
 
 const FRAMES: usize = 300;
 
-fn seconds(folder: &Path, line: &str) -> f64 {
-    let started = Instant::now();
-    let output = Command::new(env!("CARGO_BIN_EXE_keylab")).args(line.split(' ')).current_dir(folder).output();
-    let output = output.expect("keylab starts");
-    assert!(output.status.success(), "{line}: {}", String::from_utf8_lossy(&output.stderr));
-    started.elapsed().as_secs_f64()
+/// A command's seconds, and on Linux its peak memory in MB.
+fn cost(folder: &Path, line: &str) -> (f64, Option<f64>) {
+    let (started, mut command) = (Instant::now(), Command::new(env!("CARGO_BIN_EXE_keylab")));
+    command.args(line.split(' ')).current_dir(folder).stdout(Stdio::null()).stderr(Stdio::null());
+    let (mut child, mut peak_mb) = (command.spawn().expect("keylab starts"), None);
+    while child.try_wait().expect("it was started here").is_none() {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
+        let kilobytes = status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next());
+        peak_mb = kilobytes.and_then(|it| it.parse::<f64>().ok()).map(|it| it * 1024.0 / 1e6).or(peak_mb);
+        std::thread::sleep(std::time::Duration::from_millis(3));
+    }
+    assert!(child.wait().is_ok_and(|status| status.success()), "`keylab {line}` failed");
+    (started.elapsed().as_secs_f64(), peak_mb)
+}
+
+/// Runs a command with each of two projects in place of its `@`.
+fn growth(folder: &Path, projects: [&str; 2], line: &str) {
+    let [(small, _), (large, peak_mb)] = projects.map(|project| cost(folder, &line.replace('@', project)));
+    let name = line.split(" --out").next().unwrap_or_default().split(' ').filter(|it| !it.contains('@'));
+    let name = name.collect::<Vec<_>>().join(" ");
+    println!("| `{name}` | {small:.2} | {large:.1} | {:.1} | {} |", large / small, figure(peak_mb, 0));
 }
 
 /// Each runs on 500 people and on 5,000, with 4,000 keys each.
 fn commands(folder: &Path) {
-    println!("| Command | 2 million keys, s | 20 million keys, s | Ratio |\n|---|--:|--:|--:|");
-    seconds(folder, "simulate 500 --people 500 --keys 4000");
+    println!("| Command | 2 million keys, s | 20 million keys, s | Ratio | Peak, MB |\n|---|--:|--:|--:|--:|");
+    cost(folder, "simulate 500 --people 500 --keys 4000");
     for line in [
         "sessions @",
         "export @ --format csv --out @.csv",
@@ -39,10 +59,30 @@ fn commands(folder: &Path) {
         "compare identity @",
         "compare injection @",
     ] {
-        let [small, large] = ["500", "5000"].map(|project| seconds(folder, &line.replace('@', project)));
-        let name = line.split(" --out").next().unwrap_or_default().split(' ').filter(|it| !it.contains('@'));
-        println!("| `{}` | {small:.1} | {large:.1} | {:.1} |", name.collect::<Vec<_>>().join(" "), large / small);
+        growth(folder, ["500", "5000"], line);
     }
+}
+
+/// On 5,000 rows and 50,000, and on 10 people and 100 with twenty minutes of pointing each.
+fn others(folder: &Path) {
+    println!("| Command | Small, s | Ten times that, s | Ratio | Peak, MB |\n|---|--:|--:|--:|--:|");
+    for keys in ["5200", "50200"] {
+        cost(folder, &format!("simulate {keys} --people 1 --keys {keys}"));
+        cost(folder, &format!("features {keys} --out {keys}.csv"));
+    }
+    growth(folder, ["5200", "50200"], "detect --detector svm --train=@.csv --score=@.csv");
+    for people in [10, 100] {
+        let own =
+            |person: u64| hands::named(&format!("P{person}"), "1", hands::pointing(person % 5, 1200, person, "work"));
+        let table = hands::pointer_table(&(0..people).map(own).collect::<Vec<_>>());
+        std::fs::write(folder.join(format!("{people}.csv")), table).expect("the scratch folder takes a file");
+        cost(folder, &format!("import {people} {people}.csv"));
+    }
+    growth(folder, ["10", "100"], "compare identity @ --signal pointer");
+}
+
+fn id(name: &str) -> ParticipantId {
+    name.parse().expect("it is a plain id")
 }
 
 struct Window(Harness<'static, App>);
@@ -103,9 +143,9 @@ impl Window {
 
 fn frames(folder: &Path) {
     println!("| Frames | Median, ms | 99th percentile, ms |\n|---|--:|--:|");
-    seconds(folder, "simulate long --people 1 --keys 1000000");
+    cost(folder, "simulate long --people 1 --keys 1000000");
     for (project, title) in [("5000", "5,000 people"), ("long", "A million keys")] {
-        seconds(folder, &format!("compare load {project}"));
+        cost(folder, &format!("compare load {project}"));
         let mut window = Window::open(&folder.join(project));
         for way in [
             "Welcome",
@@ -148,8 +188,8 @@ fn frames(folder: &Path) {
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
     let folder = tempfile::tempdir().expect("there is a scratch folder");
-    seconds(folder.path(), "simulate 5000 --people 5000 --keys 4000");
-    for (name, measure) in [("commands", commands as fn(&Path)), ("frames", frames)] {
+    cost(folder.path(), "simulate 5000 --people 5000 --keys 4000");
+    for (name, measure) in [("commands", commands as fn(&Path)), ("others", others), ("frames", frames)] {
         (wanted.is_empty() || wanted.iter().any(|it| it == name)).then(|| measure(folder.path()));
     }
 }

@@ -25,7 +25,8 @@ const LETTERS: &str = "the quick brown fox jumps over a lazy dog ";
 
 pub fn run() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| argument != "--bench").collect();
-    let measures: [(&str, fn()); 8] = [
+    let measures: [(&str, fn()); 9] = [
+        ("first-frame", first_frame),
         ("error-under-load", error_under_load),
         ("error-terminal", || error(&Rig::new(), Way::Terminal)),
         ("error-window", || error(&Rig::new(), Way::Window)),
@@ -63,13 +64,18 @@ impl Rig {
         rig
     }
 
-    fn record(&self, way: Way) -> Running {
+    fn keylab(&self) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_keylab"));
         command
             .env("DISPLAY", &self.display.name)
             .env("HOME", self.folder.path())
             .env_remove("XDG_DATA_HOME")
             .env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    fn record(&self, way: Way) -> Running {
+        let mut command = self.keylab();
         command.env("XDG_SESSION_TYPE", if way == Way::WindowWithoutHook { "wayland" } else { "x11" });
         if way == Way::Terminal {
             let mut process = Running(
@@ -138,16 +144,7 @@ fn error(rig: &Rig, way: Way) {
 /// While another keylab keeps every core busy with a comparison.
 fn error_under_load() {
     let (rig, folder, is_done) = (Rig::new(), TempDir::new().unwrap(), AtomicBool::new(false));
-    let home = rig.folder.path();
-    let keylab = |words: &[&str]| {
-        Command::new(env!("CARGO_BIN_EXE_keylab"))
-            .env("HOME", home)
-            .env_remove("XDG_DATA_HOME")
-            .args(words)
-            .arg(folder.path())
-            .output()
-            .unwrap()
-    };
+    let keylab = |words: &[&str]| rig.keylab().args(words).arg(folder.path()).output().unwrap();
     keylab(&["simulate", "--people=100"]);
     std::thread::scope(|scope| {
         scope.spawn(|| {
@@ -159,6 +156,21 @@ fn error_under_load() {
         error(&rig, Way::Window);
         is_done.store(true, Relaxed);
     });
+}
+
+/// The window is shown once its first frame has been painted.
+fn first_frame() {
+    let rig = Rig::new();
+    let open = |_| {
+        let (started, _process) = (Instant::now(), Running(rig.keylab().arg(rig.folder.path()).spawn().unwrap()));
+        while !rig.display.focus_window() {
+            sleep(Duration::from_millis(2));
+        }
+        1e3 * started.elapsed().as_secs_f64()
+    };
+    let mut times_ms: Vec<f64> = (0..10).map(open).inspect(|_| sleep(Duration::from_millis(300))).collect();
+    let [median, most] = [0.5, 1.0].map(|q| quantile(&mut times_ms, q).unwrap());
+    println!("From the start of the process to its window: median {median:.0} ms, greatest {most:.0} ms");
 }
 
 fn presses() {
