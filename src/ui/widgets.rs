@@ -149,14 +149,22 @@ pub fn empty_state(ui: &mut Ui, icon: &str, title: &str, advice: &str, buttons: 
 /// A line of text with its name above it.
 pub fn text_field(ui: &mut Ui, name: &str, text: &mut String, hint: &str) -> Response {
     section(ui, name);
-    ui.add(TextEdit::singleline(text).hint_text(hint.to_owned()).margin(vec2(8.0, 5.0)).desired_width(f32::INFINITY))
-        .accessible_name(name)
+    ui.add(
+        TextEdit::singleline(text)
+            .id_salt(name)
+            .hint_text(hint.to_owned())
+            .margin(vec2(8.0, 5.0))
+            .desired_width(f32::INFINITY),
+    )
+    .accessible_name(name)
 }
 
 pub fn text_area(ui: &mut Ui, name: &str, text: &mut String, rows: usize) -> Response {
     section(ui, name);
-    ui.add(TextEdit::multiline(text).margin(vec2(8.0, 5.0)).desired_rows(rows).desired_width(f32::INFINITY))
-        .accessible_name(name)
+    ui.add(
+        TextEdit::multiline(text).id_salt(name).margin(vec2(8.0, 5.0)).desired_rows(rows).desired_width(f32::INFINITY),
+    )
+    .accessible_name(name)
 }
 
 /// A number with its name on the left.
@@ -168,7 +176,8 @@ pub fn number_field(ui: &mut Ui, name: &str, number: egui::DragValue<'_>) -> Res
         })
         .inner
     };
-    ui.horizontal(row).inner
+    // Otherwise its id would count the widgets before it, and a warning that appears would take the keyboard from it.
+    ui.scope_builder(egui::UiBuilder::new().scope_id(ui.make_persistent_id(name)), |ui| ui.horizontal(row).inner).inner
 }
 
 /// A row of buttons of which one is chosen.

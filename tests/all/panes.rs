@@ -199,3 +199,24 @@ fn quitting_during_a_recording_asks_first_and_saves() {
     });
     assert_says(lab.json("sessions study"), &["\"keys\":3", "\"interrupted\":false"]);
 }
+
+#[test]
+fn a_field_keeps_the_keyboard_while_a_warning_comes_and_goes() {
+    let lab = Lab::new();
+    let mut window = Window::on_project(&lab);
+    for label in ["Protocols", "everyday", "Make a copy", "3. Everyday typing: everyday"] {
+        window.click(label);
+    }
+    // Each is invalid after its first key.
+    for (role, label, text) in [(Role::SpinButton, "Every (m:ss)", "2:30"), (Role::TextInput, "Condition", " work")] {
+        window.focus(role, label);
+        window.harness.key_press_modifiers(eframe::egui::Modifiers::COMMAND, eframe::egui::Key::A);
+        for letter in text.chars() {
+            window.harness.event(eframe::egui::Event::Text(letter.into()));
+            window.settle();
+        }
+    }
+    window.click("Record");
+    let Step::Everyday(saved) = lab.project().protocol("everyday").unwrap().steps.remove(2) else { panic!() };
+    assert_eq!((saved.every_seconds, saved.condition.trim()), (150, "work"));
+}

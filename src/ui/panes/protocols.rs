@@ -231,7 +231,10 @@ fn wording(ui: &mut Ui, protocol: &mut Protocol) {
                 let mut text = protocol.wording.get(phrase.key()).cloned().unwrap_or_default();
                 ui.columns_const(|[english, own]| {
                     muted(english, phrase.english());
-                    let field = TextEdit::singleline(&mut text).hint_text(phrase.key()).desired_width(f32::INFINITY);
+                    let field = TextEdit::singleline(&mut text)
+                        .id_salt(phrase.key())
+                        .hint_text(phrase.key())
+                        .desired_width(f32::INFINITY);
                     if own.add(field).accessible_name(phrase.key()).changed() {
                         protocol.wording.remove(phrase.key());
                         protocol.wording.extend((!text.is_empty()).then(|| (phrase.key().to_owned(), text.clone())));

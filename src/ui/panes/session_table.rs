@@ -148,7 +148,8 @@ impl SessionTable {
     pub fn filters(&mut self, ui: &mut Ui, listing: &Listing) {
         ui.add_space(8.0);
         ui.checkbox(&mut self.query.flagged_only, "Flagged only");
-        let field = TextEdit::singleline(&mut self.query.text).hint_text("Filter").margin(vec2(8.0, 5.0));
+        let field =
+            TextEdit::singleline(&mut self.query.text).id_salt("filter").hint_text("Filter").margin(vec2(8.0, 5.0));
         ui.add(field.desired_width(150.0))
             .accessible_name("Filter")
             .on_hover_text("By person, session, group, condition or flag.");

@@ -39,8 +39,10 @@ impl ActiveRun {
 
     /// Only its button saves, so that a participant's stray keys never end up in a note.
     fn note_field(&mut self, ui: &mut Ui) {
-        ui.add(TextEdit::singleline(&mut self.note).hint_text("Or write one").desired_width(f32::INFINITY))
-            .accessible_name("Note");
+        ui.add(
+            TextEdit::singleline(&mut self.note).id_salt("note").hint_text("Or write one").desired_width(f32::INFINITY),
+        )
+        .accessible_name("Note");
         let verb = if self.rewording.is_some() { "Reword the note" } else { "Add the note" };
         if clicked_if(ui, !self.note.trim().is_empty(), |ui| button(ui, "", verb)) {
             let (text, rewording) = (std::mem::take(&mut self.note), self.rewording.take());
