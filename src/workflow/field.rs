@@ -29,7 +29,7 @@ pub fn prepare_field_kit(
     kit.update(|settings| {
         settings.field = Some(FieldKit { participant: participant.id.clone(), protocol: protocol.name.clone() })
     })?;
-    // The study remembers the number, so that nobody else is given it.
+    // The study remembers any number, so that nobody else is given it.
     study.save_participant(participant)?;
     Ok(kit)
 }

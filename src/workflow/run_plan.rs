@@ -63,9 +63,11 @@ impl RunPlan {
         }
     }
 
-    /// Keeps the number with the participant, so that their later sessions follow the same order.
+    /// Keeps the number with the participant, so that their later sessions follow the same order. A protocol with
+    /// nothing to order takes none, which would unbalance the project's other protocols.
     pub fn numbered(mut self, number: u32) -> Self {
-        (self.number, self.participant.number) = (number, Some(number));
+        let has_order = self.protocol.order_count() > 1 || self.protocol.steps.iter().any(Step::shows_passages);
+        (self.number, self.participant.number) = (number, has_order.then_some(number).or(self.participant.number));
         self
     }
 

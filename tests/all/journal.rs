@@ -188,6 +188,8 @@ fn a_replacement_inherits_the_number_of_whoever_was_erased() {
     };
     assert_eq!(["A", "B", "C", "b"].map(run), [1, 2, 3, 2]);
     keylab::workflow::erase_participant(&project, &id("B")).unwrap();
+    let in_field = RunPlan::new(&project.catalogue().unwrap(), id("F"), template("everyday"), Privacy::default());
+    project.save_participant(&in_field.numbered(2).participant).unwrap();
     assert_eq!(run("D"), 2);
     let tally = keylab::workflow::order_tally(&project.catalogue().unwrap(), &pilot);
     assert_eq!(
