@@ -417,7 +417,8 @@ impl Run {
             (_, Phase::Everyday(prompter)) => {
                 self.entries.extend(prompter.abandon(self.now_us, self.elapsed_us).into_iter().map(Entry::Prompt))
             }
-            (Page::Form { instrument, .. }, _) if how != StepEnd::Repeated => {
+            // A form that is repeated, or that a resumed run asks again, was not skipped.
+            (Page::Form { instrument, .. }, _) if how == StepEnd::Skipped => {
                 self.save_form(instrument, Outcome::Skipped)
             }
             _ => {}

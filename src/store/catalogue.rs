@@ -117,7 +117,7 @@ fn list_person(folder: &Path, station: &str) -> Catalogue {
 }
 
 impl Catalogue {
-    pub const RESUMABLE: &str = "To resume the run, enter their id in Record.";
+    pub const RESUMABLE: &str = "Record offers to resume the run.";
 
     fn add_session(&mut self, participant: &ParticipantId, folder: PathBuf, station: &str) -> Result<()> {
         let found = if folder.join(JOURNAL_FILE).exists() { journal::examine(&folder, station)? } else { Found::Gone };

@@ -16,7 +16,7 @@ use crate::injection::Scanner;
 use crate::protocol::{Protocol, StartingPoint};
 use crate::simulate::Simulation;
 use crate::timing::{
-    Fingerprints, Flag, Marks, Micros, ParticipantId, Privacy, Recording, Session, clock_step_us, seconds,
+    Fingerprints, Flag, Marks, Micros, ParticipantId, Privacy, Recording, Session, StepEnd, clock_step_us, seconds,
 };
 use crate::words::{hex, same_name};
 use crate::{Error, Result};
@@ -214,12 +214,19 @@ impl SessionFile {
         flags
     }
 
+    /// Whether a run was ended with timed steps or forms still to come.
+    pub fn ended_early(&self) -> bool {
+        let has_end = self.header.run().is_some_and(|run| run.protocol.steps.len() > 1 && !run.protocol.needs_hook());
+        has_end && self.marks.steps.last().is_some_and(|step| matches!(step.end, Some((_, StepEnd::EndedEarly))))
+    }
+
     /// What must show wherever the session does.
     pub fn remarks(&self) -> Vec<&'static str> {
         let remarks = [
             (self.header.is_simulated(), "simulated"),
             (self.header.is_rehearsal(), "rehearsal"),
             (self.interrupted, "interrupted"),
+            (self.ended_early(), "ended early"),
             (self.pointer_events > 0, "pointer"),
         ];
         remarks.into_iter().filter_map(|(applies, remark)| applies.then_some(remark)).collect()

@@ -394,3 +394,12 @@ proptest! {
         prop_assert!(keys.iter().all(|key| !marks.gaps.iter().any(|gap| gap.start_us < key.press_us && key.press_us < gap.end_us)));
     }
 }
+
+#[test]
+fn ending_the_run_on_a_form_is_no_skipped_form_and_resuming_asks_it_again() {
+    let mut sitting = Sitting::of("Tlx, Sleepiness");
+    sitting.wait_ms(500).act(Input::Abort);
+    assert_eq!(sitting.recording.marks.prompts, []);
+    let again = StartingPoint::default().after(&sitting.recording.marks, sitting.run.plan());
+    assert_eq!(again, Some(StartingPoint::default()));
+}

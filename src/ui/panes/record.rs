@@ -192,7 +192,7 @@ fn set_up(
             catalogue
                 .sessions
                 .iter()
-                .filter(|entry| entry.file.interrupted)
+                .filter(|entry| entry.file.interrupted || entry.file.ended_early())
                 .find_map(|entry| RunPlan::resume(catalogue, &entry.participant, privacy))
         };
         if let Some(resumed) = plan

@@ -37,7 +37,12 @@ impl CheckPage {
         scrolling(ui, "check", |ui| {
             column(ui, 680.0, |ui| {
                 card(ui, |ui| {
-                    ui.label(strong(format!("{} will run {}", self.plan.participant.id, protocol.name)));
+                    let (id, name, step) = (&self.plan.participant.id, &protocol.name, self.plan.start.step + 1);
+                    ui.label(strong(if self.plan.resumed {
+                        format!("{id} will resume {name} at step {step}")
+                    } else {
+                        format!("{id} will run {name}")
+                    }));
                     muted(ui, "Press a few keys on the participant's keyboard. They are only counted.");
                     // The box takes the keys away from the buttons, and forgets them at once.
                     let mut forgotten = String::new();
