@@ -12,6 +12,8 @@ use crate::words::{capitalised, count, figure, list};
 const CONFOUND: &str = "time is confounded with the label";
 /// How far from chance order alone must take the AUC to be worth a note.
 const CONFOUNDED: f64 = 0.1;
+/// Below this many, an interval that takes in chance says more of the study than of the detector.
+const FEW_PEOPLE: usize = 6;
 
 pub(super) fn conclusion(bench: &Bench<'_>, first: &DetectorResult, differences: &[Difference]) -> String {
     let (strategy, split) = (bench.settings.labelling.strategy, bench.split);
@@ -28,6 +30,11 @@ pub(super) fn conclusion(bench: &Bench<'_>, first: &DetectorResult, differences:
         (_, None) => format!(
             "{name} reaches an AUC of {auc} for one person. One person gives no interval, so this may be chance."
         ),
+        (Some(mean), Some((low, high))) if mean > 0.5 && low <= 0.5 && first.participants.len() < FEW_PEOPLE => {
+            format!(
+                "{name} reaches an AUC of {auc} {whom}, 95% interval {low:.2} to {high:.2}. So few people cannot tell that from chance."
+            )
+        }
         (_, Some((low, high))) => {
             let verdict = match (low > 0.5, high < 0.5) {
                 (true, _) => "better than chance",

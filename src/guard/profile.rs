@@ -112,7 +112,7 @@ impl Profile {
         let passing = share(strangers.len() - anomalies, anomalies);
         let remarks = [
             Some(if keys >= Self::AMPLE_KEYS {
-                format!("{} are ample.", count(keys, "key"))
+                format!("{} are ample: more would change little.", count(keys, "key"))
             } else {
                 format!("{} are enough to start, but errors fall markedly up to {}.", count(keys, "key"), grouped(Self::AMPLE_KEYS))
             }),
@@ -122,7 +122,8 @@ impl Profile {
             )),
             passing.map(|share| {
                 let upshot = match share {
-                    _ if share > 0.4 => " Most impostors would go uncaught. Enrol on more typing, or with another model.",
+                    _ if share > 0.4 && keys >= Self::AMPLE_KEYS => " Many impostors would go uncaught, as these people type much alike.",
+                    _ if share > 0.4 => " Many impostors would go uncaught. Enrol on more typing, or with another model.",
                     _ if teachers.is_empty() => "",
                     _ => " It learnt from these people, so strangers may pass more often.",
                 };
@@ -142,7 +143,6 @@ impl Profile {
             cohort: teachers.iter().map(|other| other.sessions[0].participant.clone()).collect(),
             simulated: enrolment.simulated,
             station: enrolment.station,
-
             remarks: remarks.into_iter().flatten().collect(),
         };
         Ok(Self {

@@ -1,7 +1,7 @@
 //! What an analyst should look at before trusting a session. A flag excludes nothing by itself.
 
 use super::{GapCause, Keystroke, Marks, Micros, millis, seconds};
-use crate::stats::share;
+use crate::stats::{median, share};
 use crate::words::{clock, count, grouped};
 
 /// Finer steps than this vanish among intervals of 100 ms and more.
@@ -97,6 +97,11 @@ pub fn clock_step_us(keys: &[Keystroke]) -> Option<Micros> {
         }
         (rate, gathering)
     });
-    let first_peak = gatherings.skip_while(|trial| trial.1 < GATHERED).take_while(|trial| trial.1 >= GATHERED);
+    // Intervals far shorter than a step all lie near its multiple 0, on any clock.
+    let longest_step_ms = 2.0 * median(&mut intervals.clone())?;
+    let first_peak = gatherings
+        .filter(|trial| 1.0 / trial.0 <= longest_step_ms)
+        .skip_while(|trial| trial.1 < GATHERED)
+        .take_while(|trial| trial.1 >= GATHERED);
     first_peak.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(rate, _)| (10.0 / rate).round() as Micros * 100)
 }

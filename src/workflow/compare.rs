@@ -117,7 +117,7 @@ fn run(
             real.or_else(|| compare(true)).unwrap_or_else(|| Err(refusal!("The project has no session to compare on.")))
         }
     }?;
-    comparison.result.notes.extend(study.notes());
+    comparison.result.notes.extend(study.notes().into_iter().chain(study.flag_note()));
     let record = AnalysisRecord {
         keylab_version: VERSION.to_owned(),
         created: jiff::Timestamp::now(),

@@ -81,6 +81,19 @@ impl<'a> StoredStudy<'a> {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// Names the sessions that have quality flags and are used all the same.
+    pub fn flag_note(&self) -> Option<String> {
+        const MOST_NAMED: usize = 3;
+        let mut by_flag: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+        for entry in self.kept() {
+            entry.file.flags().iter().for_each(|flag| by_flag.entry(flag.name()).or_default().push(entry.title()));
+        }
+        let which = |all: &[String]| if all.len() > MOST_NAMED { count(all.len(), "session") } else { list(all) };
+        let flags: Vec<String> =
+            by_flag.iter().map(|(flag, sessions)| format!("{flag} ({})", which(sessions))).collect();
+        (!flags.is_empty()).then(|| format!("Flagged, and not excluded: {}.", flags.join("; ")))
+    }
+
     fn kept(&self) -> impl Iterator<Item = &&'a SessionEntry> {
         self.people.iter().flatten().filter(|entry| !entry.is_excluded())
     }

@@ -9,6 +9,7 @@ use crate::guard::{Profile, Verification};
 use crate::injection::Scanner;
 use crate::platform::station;
 use crate::timing::{KeySource, Privacy};
+use crate::words::count;
 
 /// Listens until it is dropped.
 pub struct Watch {
@@ -45,7 +46,11 @@ impl Watch {
 
     /// Why the verdict may be wrong.
     pub fn cautions(&self) -> Vec<String> {
-        let mut cautions = self.mismatches();
+        // A script's even pace passes for a coarse clock, which must not serve as its excuse.
+        let mut cautions = match self.listener.scanner.alerts.len() {
+            0 => self.mismatches(),
+            alerts => vec![format!("Some of this typing looks scripted: it raised {}.", count(alerts, "alert"))],
+        };
         let is_coarse = self.listener.source() == KeySource::Window;
         cautions.extend(is_coarse.then(|| "Keys are timed by the window, which can be late by a frame.".to_owned()));
         cautions

@@ -93,3 +93,19 @@ fn a_wrong_exclusion_is_refused_with_its_cause() {
     lab.write("study/participants/sim42-01/1/exclusions.ron", "[(span_us");
     assert_eq!(lab.json("sessions study").as_array().unwrap().len(), 3);
 }
+
+#[test]
+fn very_fast_keys_are_no_sign_of_a_coarse_clock() {
+    let intervals: Vec<f64> = (0..200).map(|at| 5.0 + f64::from(at * at % 127) / 10.0).collect();
+    assert_eq!(clock_step_us(&recording(&[("script", &intervals)]).keys), None);
+}
+
+#[test]
+fn a_comparison_names_the_flagged_sessions_that_it_drew_on() {
+    let lab = Lab::new();
+    lab.simulate(3, 900);
+    let notes = || lab.json("compare load study --detectors pauses")["notes"].to_string();
+    assert!(!notes().contains("Flagged"));
+    lab.succeed("simulate study --people 1 --keys 300 --seed 7");
+    assert_says(notes(), &["Flagged, and not excluded", "few keys (sim7-01/1)"]);
+}
