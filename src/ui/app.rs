@@ -187,6 +187,7 @@ impl App {
         let (context, window) = (&self.context, &mut self.window);
         let (is_fullscreen, is_maximised) =
             context.input(|it| (it.viewport().fullscreen == Some(true), it.viewport().maximized == Some(true)));
+        let looks = (window.zoom, window.is_dark);
         window.zoom = context.zoom_factor();
         window.is_dark = (context.options(|it| it.theme_preference) != egui::ThemePreference::System)
             .then(|| context.theme() == egui::Theme::Dark);
@@ -195,6 +196,8 @@ impl App {
             window.size =
                 if is_maximised { window.size } else { (context.viewport_rect().size() * window.zoom).into() };
         }
+        // These outlast a crash too. The size changes too often to be written at once.
+        (looks != (window.zoom, window.is_dark)).then(|| window.save(&self.environment.home));
     }
 
     /// Another process may have added to the project while the user was elsewhere.

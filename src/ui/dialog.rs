@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use eframe::egui::{Align, Id, Key, Layout, Modal, RichText, Ui};
+use eframe::egui::{Align, Id, Key, Layout, Modal, RichText, ScrollArea, Ui};
 
 use super::exclusion_form::ExclusionForm;
 use super::import_form::ImportForm;
@@ -41,6 +41,12 @@ fn typed_path(text: &str) -> PathBuf {
         .ok()
         .zip(std::env::home_dir())
         .map_or_else(|| path.to_owned(), |(inside, home)| home.join(inside))
+}
+
+/// What stands above the buttons. It scrolls, so that they stay in sight.
+fn body<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
+    let height = ui.ctx().content_rect().height() - 104.0;
+    ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, contents).inner
 }
 
 impl Dialog {
@@ -83,9 +89,7 @@ impl Dialog {
         let modal =
             Modal::new(Id::unique("dialog")).frame(eframe::egui::Frame::window(ui.style())).show(ui.ctx(), |ui| {
                 ui.set_width(width);
-                let height = ui.ctx().content_rect().height() - 60.0;
-                let scroll = eframe::egui::ScrollArea::vertical().min_scrolled_height(height).max_height(height);
-                scroll.show(ui, |ui| self.contents(ui, jobs, actions)).inner
+                self.contents(ui, jobs, actions)
             });
         !(modal.inner || modal.should_close())
     }
@@ -98,7 +102,7 @@ impl Dialog {
         };
         match self {
             Self::Exclude(form) => {
-                let (mut action, entered) = form.show(ui);
+                let (mut action, entered) = body(ui, |ui| form.show(ui));
                 buttons(ui, &mut |ui| {
                     let confirmed = clicked_if(ui, action.is_some(), |ui| primary(ui, "", "Exclude"))
                         || (entered && action.is_some());
@@ -107,7 +111,7 @@ impl Dialog {
                 })
             }
             Self::Import(form) => {
-                let mut action = form.show(ui, jobs);
+                let mut action = body(ui, |ui| form.show(ui, jobs));
                 buttons(ui, &mut |ui| {
                     let confirmed = clicked_if(ui, action.is_some(), |ui| primary(ui, "", "Import"));
                     actions.extend(action.take_if(|_| confirmed));
@@ -140,24 +144,27 @@ impl Dialog {
             }
             Self::Path { purpose, text, no_picker, is_new } => {
                 let [title, field, advice, verb] = purpose.words();
-                ui.label(RichText::new(title).font(strong_font(17.0)));
-                muted(ui, advice);
-                let response = text_field(ui, field, text, "Type or paste a path");
-                if !ui.is_sizing_pass() && std::mem::take(is_new) {
-                    response.request_focus();
-                }
-                let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-                let path = typed_path(text);
-                if let Some(whole) = path.is_relative().then(|| std::path::absolute(&path).ok()).flatten() {
-                    muted(ui, format!("That is {}", whole.display()));
-                }
-                if button(ui, icons::OPEN, "Browse…").clicked() {
-                    purpose.browse(jobs);
-                }
-                if *no_picker {
-                    remark(ui, Tone::Caution, "This desktop offers no file dialog. Type the path instead.");
-                }
-                purpose.options(ui, text);
+                let entered = body(ui, |ui| {
+                    ui.label(RichText::new(title).font(strong_font(17.0)));
+                    muted(ui, advice);
+                    let response = text_field(ui, field, text, "Type or paste a path");
+                    if !ui.is_sizing_pass() && std::mem::take(is_new) {
+                        response.request_focus();
+                    }
+                    let entered = response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+                    let path = typed_path(text);
+                    if let Some(whole) = path.is_relative().then(|| std::path::absolute(&path).ok()).flatten() {
+                        muted(ui, format!("That is {}", whole.display()));
+                    }
+                    if button(ui, icons::OPEN, "Browse…").clicked() {
+                        purpose.browse(jobs);
+                    }
+                    if *no_picker {
+                        remark(ui, Tone::Caution, "This desktop offers no file dialog. Type the path instead.");
+                    }
+                    purpose.options(ui, text);
+                    entered
+                });
                 let ready = !text.trim().is_empty();
                 buttons(ui, &mut |ui| {
                     let confirmed = clicked_if(ui, ready, |ui| primary(ui, "", verb)) || (entered && ready);

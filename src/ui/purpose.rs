@@ -50,7 +50,7 @@ impl Purpose {
             Self::Import => [
                 "Import",
                 "File or folder",
-                "Inputlog, ScriptLog, KLiCKe, BB-MAS and Aalto logs; any table of keys, ratings or conditions in CSV, Excel, Parquet or JSON Lines; or another keylab project. The keys and the text are never stored. You can also drop files and folders on the window.",
+                "Inputlog, ScriptLog, KLiCKe, BB-MAS and Aalto logs; any table of keys, ratings or conditions in CSV, Excel, Parquet or JSON Lines; or another keylab project. It goes into the open project, or else into a new one. The keys and the text are never stored. You can also drop files and folders on the window.",
                 "Import",
             ],
             Self::Export(options) if options.format == ExportFormat::Csv => {

@@ -118,7 +118,14 @@ fn restyle(style: &mut egui::Style, palette: &Palette) {
         (vec2(8.0, 6.0), vec2(10.0, 5.0), vec2(44.0, 26.0));
     (spacing.icon_width, spacing.icon_width_inner, spacing.icon_spacing) = (16.0, 9.0, 7.0);
     (spacing.window_margin, spacing.tooltip_width, spacing.combo_height) = (egui::Margin::same(20), 340.0, 420.0);
-    spacing.scroll = egui::style::ScrollStyle::thin();
+    // The bar is all that says that a small window has more below.
+    spacing.scroll = egui::style::ScrollStyle {
+        foreground_color: true,
+        floating_width: 4.0,
+        dormant_handle_opacity: 0.4,
+        active_handle_opacity: 0.5,
+        ..egui::style::ScrollStyle::thin()
+    };
 
     let visuals = &mut style.visuals;
     (visuals.panel_fill, visuals.window_fill, visuals.extreme_bg_color) =

@@ -17,6 +17,8 @@ use crate::{Result, workflow};
 pub struct Listing {
     pub catalogue: Arc<Catalogue>,
     pub conditions: Vec<String>,
+    /// Those who have sessions.
+    pub people: usize,
     pub inputs: String,
     /// Changes whenever someone's group does.
     pub groups: u64,
@@ -56,6 +58,7 @@ impl Listing {
             |name: &str| project.load_record(name).map_or("damaged".to_owned(), |it| describe_settings(&it.settings));
         Ok(Self {
             conditions: catalogue.conditions(),
+            people: catalogue.sessions.chunk_by(|a, b| a.participant == b.participant).count(),
             inputs: workflow::inputs_digest(&catalogue),
             groups: eframe::egui::util::hash(catalogue.participants.iter().map(|it| &it.group).collect::<Vec<_>>()),
             analyses: project.analysis_names()?.into_iter().map(|name| (name.clone(), describe(&name))).collect(),

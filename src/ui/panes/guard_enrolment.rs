@@ -1,6 +1,6 @@
 //! Whom to enrol, on what, and with which model.
 
-use eframe::egui::{CollapsingHeader, Ui};
+use eframe::egui::{CollapsingHeader, ComboBox, Ui};
 
 use super::Guard;
 use crate::behaviour::BehaviourKind;
@@ -13,6 +13,8 @@ use crate::ui::widgets::{Tone, button, choice, clicked_if, muted, primary, text_
 use crate::ui::workspace::Workspace;
 use crate::ui::{Action, icons};
 use crate::workflow::{self, Material};
+
+const MOST_LISTED: usize = 200;
 
 #[derive(Default)]
 pub struct EnrolmentForm {
@@ -33,6 +35,14 @@ impl EnrolmentForm {
 pub fn show(ui: &mut Ui, workspace: &mut Workspace, actions: &mut Vec<Action>) {
     let (form, project, listing) = (&mut workspace.guard.form, &workspace.project, &workspace.listing);
     text_field(ui, "Person to enrol", &mut form.id, "An id, such as P01");
+    if listing.people > 0 {
+        let menu = ComboBox::from_id_salt("people").selected_text("Or choose from the project").show_ui(ui, |ui| {
+            for person in listing.catalogue.participants.iter().take(MOST_LISTED) {
+                ui.selectable_value(&mut form.id, person.id.to_string(), person.id.as_str());
+            }
+        });
+        menu.response.accessible_name("People in the project");
+    }
     choice(ui, &mut form.is_of_behaviour, [(false, "Typing"), (true, "Keys and pointer")]);
     let (id, is_of_behaviour, privacy) =
         (form.id.parse::<ParticipantId>().ok(), form.is_of_behaviour, project.settings.privacy);

@@ -1,6 +1,6 @@
 //! Choosing how windows are labelled, and seeing the labels fall on a session.
 
-use eframe::egui::{Align, Button, DragValue, Layout, RichText, Ui};
+use eframe::egui::{Button, DragValue, RichText, Ui};
 
 use super::Pane;
 use super::session_detail::session_title;
@@ -129,26 +129,22 @@ fn settings(ui: &mut Ui, labelling: &mut Labelling, conditions: &[String]) {
 fn condition_row(ui: &mut Ui, labelling: &mut Labelling, condition: &str) {
     let current = labelling.of_condition(condition);
     ui.horizontal(|ui| {
-        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-            ui.spacing_mut().item_spacing.x = 4.0;
-            for (label, text) in [(Label::Load, "Load"), (Label::Rest, "Rest")] {
-                let (is_chosen, colour) = (current == Some(label), palette(ui).label(label));
-                let toggle = Button::new(RichText::new(text).color(if is_chosen {
-                    palette(ui).text
-                } else {
-                    palette(ui).muted
-                }))
-                .selected(is_chosen);
-                let toggle =
-                    if is_chosen { toggle.fill(colour.gamma_multiply(0.35)).stroke((1.0, colour)) } else { toggle };
-                if ui.add(toggle).accessible_name(format!("{condition} is {}", text.to_lowercase())).clicked() {
-                    labelling.assign(condition, (!is_chosen).then_some(label));
-                }
-            }
-            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
-                ui.add(eframe::egui::Label::new(condition).truncate())
-            });
+        ui.spacing_mut().item_spacing.x = 4.0;
+        ui.scope(|ui| {
+            ui.set_width(ui.available_width() - 116.0);
+            ui.add(eframe::egui::Label::new(condition).truncate());
         });
+        for (label, text) in [(Label::Rest, "Rest"), (Label::Load, "Load")] {
+            let (is_chosen, colour) = (current == Some(label), palette(ui).label(label));
+            let toggle =
+                Button::new(RichText::new(text).color(if is_chosen { palette(ui).text } else { palette(ui).muted }))
+                    .selected(is_chosen);
+            let toggle =
+                if is_chosen { toggle.fill(colour.gamma_multiply(0.35)).stroke((1.0, colour)) } else { toggle };
+            if ui.add(toggle).accessible_name(format!("{condition} is {}", text.to_lowercase())).clicked() {
+                labelling.assign(condition, (!is_chosen).then_some(label));
+            }
+        }
     });
 }
 

@@ -153,7 +153,7 @@ impl SessionTable {
         ui.add(field.desired_width(150.0))
             .accessible_name("Filter")
             .on_hover_text("By person, session, group, condition or flag.");
-        let (sessions, people) = (listing.catalogue.sessions.len(), listing.catalogue.participants.len());
+        let (sessions, people) = (listing.catalogue.sessions.len(), listing.people);
         let shown = self.found.as_ref().map(|(_, rows)| rows.len()).filter(|&shown| shown < sessions);
         let all = format!("{} of {}", count(sessions, "session"), count(people, "person"));
         let tally = shown.map_or(all, |it| format!("{} of {}", grouped(it), count(sessions, "session")));

@@ -133,7 +133,8 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         workspace.sessions.table.filters(ui, &workspace.listing);
     });
     let (sessions, room) = (workspace.listing.catalogue.sessions.len(), ui.available_height());
-    let usual = SessionTable::height_for(sessions.clamp(2, (room / 100.0).max(4.0) as usize));
+    let rows = sessions.clamp(2, (room / 100.0).max(4.0) as usize);
+    let usual = SessionTable::height_for(rows);
     let list = |ui: &mut Ui| {
         let SessionsPane { table, selected, overlaid, .. } = &mut workspace.sessions;
         let chosen = card(ui, |ui| table.show(ui, &workspace.listing, selected.as_deref(), overlaid));
@@ -142,7 +143,10 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     if is_stacked(ui) {
         ui.allocate_ui(vec2(ui.available_width(), usual), list);
     } else {
-        let panel = Panel::top("session table").frame(Frame::new()).show_separator_line(false).resizable(true);
+        let panel = Panel::top(format!("table of {rows} sessions"))
+            .frame(Frame::new())
+            .show_separator_line(false)
+            .resizable(true);
         panel.default_size(usual).size_range(SessionTable::height_for(1)..=(room - 120.0).max(usual)).show(ui, list);
     }
     ui.add_space(6.0);

@@ -51,6 +51,7 @@ impl TypingBox {
     pub(super) fn show_task(&mut self, ui: &mut Ui, Scene { protocol, step, view, .. }: Scene<'_>) -> Option<Input> {
         let step = step?;
         let passage = self.passage.and_then(|passage| protocol.passages().get(passage).copied());
+        let page_bottom = ui.available_rect_before_wrap().bottom();
         page_from(ui, 1000.0, 0.04, |ui| {
             let (colours, size) = (palette(ui), 21.0 * scale(ui));
             let spoken = view.counting.filter(|counting| counting.kind == AnswerKind::Spoken);
@@ -62,10 +63,20 @@ impl TypingBox {
                 _ => ui.label(RichText::new(task_line(protocol, step)).weak()),
             };
             match passage {
-                Some(passage) => show_passage(ui, passage, &self.text, size),
+                Some(passage) => {
+                    // The box and its frame stay in sight.
+                    let room = page_bottom - ui.cursor().top() - 4.0 * size - 44.0;
+                    show_passage(ui, passage, &self.text, size, room.max(3.0 * size))
+                }
                 None => _ = ui.label(step.typing().map_or("", |typing| &typing.text)),
             }
-            self.show_box(ui, protocol, FontId::proportional(size), if passage.is_some() { 3 } else { 12 });
+            let rows_left = ((page_bottom - ui.cursor().top() - 30.0) / (1.25 * size)) as usize;
+            self.show_box(
+                ui,
+                protocol,
+                FontId::proportional(size),
+                if passage.is_some() { 3 } else { rows_left.clamp(3, 12) },
+            );
         });
         let finished = passage.filter(|passage| !self.awaits_passage && CopyTally::is_finished(passage, &self.text))?;
         self.tally.add_finished(finished, &std::mem::take(&mut self.text));
@@ -114,8 +125,9 @@ impl TypingBox {
     }
 }
 
-/// The words already copied are dimmed, so that the eye finds its place again.
-fn show_passage(ui: &mut Ui, passage: &str, typed: &str, size: f32) {
+/// The words already copied are dimmed, so that the eye finds its place again. One that is too tall for its
+/// `room` moves up as it is copied.
+fn show_passage(ui: &mut Ui, passage: &str, typed: &str, size: f32, room: f32) {
     let words_done =
         typed.split_whitespace().count().saturating_sub(usize::from(!typed.ends_with(char::is_whitespace)));
     let done: usize = passage.split_inclusive(char::is_whitespace).take(words_done).map(str::len).sum();
@@ -134,7 +146,12 @@ fn show_passage(ui: &mut Ui, passage: &str, typed: &str, size: f32) {
             },
         );
     }
-    ui.label(job);
+    job.wrap.max_width = ui.available_width();
+    let galley = ui.fonts_mut(|fonts| fonts.layout_job(job));
+    let reached = galley.pos_from_cursor(egui::text::CCursor::new(passage[..done].chars().count())).top();
+    let offset = (reached - 1.5 * size).min(galley.size().y - room).max(0.0);
+    let scroll = ScrollArea::vertical().id_salt("passage").max_height(room).min_scrolled_height(room);
+    scroll.vertical_scroll_offset(offset).show(ui, |ui| ui.label(galley));
 }
 
 /// Takes digits alone, and answers only on Enter.

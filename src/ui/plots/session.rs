@@ -166,7 +166,7 @@ impl Strip {
             Segment {
                 span_us: (start_us, at_us),
                 text: prompts.iter().map(text).collect::<Vec<_>>().join(", "),
-                colour: colours.good,
+                colour: if prompts.iter().any(|it| it.score().is_some()) { colours.good } else { colours.muted },
             }
         });
         Self { title: "Ratings".to_owned(), segments: segments.collect() }

@@ -36,6 +36,7 @@ impl ActiveRun {
             } else if self.participant_is_typing() {
                 self.page.typing.show_box(ui, &self.plan.protocol, FontId::proportional(15.0), 2);
             }
+            self.gauge.iter().for_each(|gauge| gauge.show(ui, self.is_idle()));
             if self.screen != Screen::Experimenter {
                 SideCard { title: "Scoring and notes", width: 264.0, folds: false }.show(ui, |ui| {
                     self.scoring(ui);
@@ -43,12 +44,14 @@ impl ActiveRun {
                 });
             }
         }
-        let is_idle = self.elapsed().as_secs_f64() > self.last_activity_seconds() + IDLE_AFTER_SECONDS;
-        self.gauge.iter().filter(|_| !is_over).for_each(|gauge| gauge.show(ui, is_idle));
         alerts::latest(ui, &self.scanner.alerts);
         self.windows.experimenter_is_typing = ui.ctx().text_edit_focused();
         ui.add_space(4.0);
         scrolling(ui, "live trace", |ui| self.trace(ui, is_over));
+    }
+
+    fn is_idle(&self) -> bool {
+        self.elapsed().as_secs_f64() > self.last_activity_seconds() + IDLE_AFTER_SECONDS
     }
 
     fn last_activity_seconds(&self) -> f64 {
@@ -211,8 +214,7 @@ impl ActiveRun {
         if !matches!(view.page, Page::Typing { .. } | Page::Everyday) && view.seconds_left.is_none() {
             return String::new();
         }
-        let is_idle = self.elapsed().as_secs_f64() > self.last_activity_seconds() + IDLE_AFTER_SECONDS
-            && view.seconds_left.is_none_or(|left| left > 60);
+        let is_idle = self.is_idle() && view.seconds_left.is_none_or(|left| left > 60);
         if !view.paused {
             ui.ctx().request_repaint_after_secs(if is_idle {
                 view.seconds_left.map_or(60 - view.elapsed_seconds % 60, |left| 1 + (left - 1) % 60) as f32

@@ -80,15 +80,12 @@ impl LiveGauge {
             let number = crate::words::figure(level, 0);
             response.widget_info(|| WidgetInfo::labeled(Role::Meter, true, format!("Load gauge at {number}")));
             ui.add_sized(vec2(32.0, 20.0), egui::Label::new(RichText::new(&number).font(strong_font(17.0)).color(colour)));
-            if is_high {
-badge(ui, "High", colour);
-} else if is_idle && level.is_some() {
-badge(ui, "Not typing", colour);
-}
+            let remark = if is_high { Some("High") } else { level.filter(|_| is_idle).map(|_| "Not typing") };
+            remark.into_iter().for_each(|remark| _ = badge(ui, remark, colour));
             if self.gauge.trained().simulated {
                 badge(ui, "Trained on simulated data", colours.caution);
             }
-            });
+        });
         ui.add(egui::Label::new(self.words(level)).truncate());
     }
 }
