@@ -63,7 +63,7 @@ fn commands(folder: &Path) {
     }
 }
 
-/// On 5,000 rows and 50,000, and on 10 people and 100 with twenty minutes of pointing each.
+/// On 5,000 rows and 50,000, and on people with twenty minutes of pointing each.
 fn others(folder: &Path) {
     println!("| Command | Small, s | Ten times that, s | Ratio | Peak, MB |\n|---|--:|--:|--:|--:|");
     for keys in ["5200", "50200"] {
@@ -71,14 +71,17 @@ fn others(folder: &Path) {
         cost(folder, &format!("features {keys} --out {keys}.csv"));
     }
     growth(folder, ["5200", "50200"], "detect --detector svm --train=@.csv --score=@.csv");
-    for people in [10, 100] {
+    for people in [10, 100, 31, 310] {
         let own =
             |person: u64| hands::named(&format!("P{person}"), "1", hands::pointing(person % 5, 1200, person, "work"));
         let table = hands::pointer_table(&(0..people).map(own).collect::<Vec<_>>());
         std::fs::write(folder.join(format!("{people}.csv")), table).expect("the scratch folder takes a file");
         cost(folder, &format!("import {people} {people}.csv"));
     }
-    growth(folder, ["10", "100"], "compare identity @ --signal pointer");
+    // Up to 31 people, each is also set against more others as the study grows.
+    for projects in [["10", "100"], ["31", "310"]] {
+        growth(folder, projects, "compare identity @ --signal pointer");
+    }
 }
 
 fn id(name: &str) -> ParticipantId {

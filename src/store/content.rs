@@ -72,7 +72,11 @@ impl Content {
                         grid => grid?,
                     }
                 };
-                Vec::from_iter(grid.map(|grid| grid.into_table(path, None, !start.starts_with('['))))
+                let is_text_file = !start.starts_with('[');
+                // The file goes before its columns are joined, which needs room of its own.
+                drop(text);
+                drop(bytes);
+                Vec::from_iter(grid.map(|grid| grid.into_table(path, None, is_text_file)))
             }
         };
         tables.iter_mut().for_each(Table::add_columns_of_path);

@@ -94,7 +94,12 @@ impl Layout<'_> {
     /// `text` lies at `offset` of the file, and starts at `line`. Also says whether a cell seems to hold rows.
     fn read(&self, text: &[u8], offset: usize, line: u32, has_quotes: bool) -> Result<(Grid, bool)> {
         let (name, header, mut swallows) = (self.path.display(), self.header, false);
-        let mut grid = Grid::new(header.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect());
+        // A row takes a line, and a byte for each cell.
+        let most_rows =
+            text.iter().filter(|&&byte| byte == b'\n').count().min(text.len().min(MOST_CELLS) / header.len().max(1))
+                + 1;
+        let names = header.iter().map(|cell| String::from_utf8_lossy(cell).trim().to_owned()).collect();
+        let mut grid = Grid::with_room(names, most_rows);
         grid.has_semicolons = self.separator == b';';
         let needed = header
             .iter()

@@ -39,16 +39,19 @@ pub(super) struct Grid {
 
 impl Grid {
     pub fn new(names: Vec<String>) -> Self {
-        let mut grid = Self {
-            names: Vec::new(),
-            builders: Vec::new(),
+        Self::with_room(names, 0)
+    }
+
+    /// Columns that grow by doubling would take up to twice the memory.
+    pub fn with_room(names: Vec<String>, rows: usize) -> Self {
+        Self {
+            builders: names.iter().map(|_| StringChunkedBuilder::new(PlSmallStr::EMPTY, rows)).collect(),
+            names,
             later: Vec::new(),
-            lines: Vec::new(),
+            lines: Vec::with_capacity(rows),
             has_semicolons: false,
             skipped_rows: 0,
-        };
-        names.into_iter().for_each(|name| grid.add_column(name));
-        grid
+        }
     }
 
     pub fn add_column(&mut self, name: String) {
