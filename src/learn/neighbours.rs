@@ -38,7 +38,8 @@ pub(super) struct Search {
     best: Vec<i64>,
     spare: Vec<i64>,
     branch_order: Vec<i64>,
-    leaves_left: usize,
+    /// The leaves that have been measured whole, where a sieve will follow.
+    seen: Vec<usize>,
     to_branches: Lanes,
 }
 
@@ -76,7 +77,7 @@ impl NeighbourIndex {
     #[inline(always)]
     pub(super) fn search(&self, points: &[f32], count: usize, beyond: f32, searches: &mut [Search]) {
         let width = points.len() / searches.len();
-        searches.iter_mut().for_each(|search| search.reset(count, f32::INFINITY));
+        searches.iter_mut().for_each(|search| search.reset(count));
         let points = points.chunks_exact(width);
         let most_leaves = if self.sieve.is_some() { FIRST_LEAVES + count / LANES } else { usize::MAX };
         for (point, search) in points.clone().zip(searches.iter_mut()) {
@@ -88,10 +89,9 @@ impl NeighbourIndex {
     }
 
     /// Small boxes rule out little in many columns, so each leaf is fetched once for all the probes. Each search
-    /// begins again, within the reach that its nearest leaves gave it.
+    /// goes on from its nearest leaves, whose reach spares it most candidates.
     #[inline(always)]
     fn sift(&self, sieve: &Sieve, probes: &[Probe<'_>], count: usize, beyond: f32, searches: &mut [Search]) {
-        searches.iter_mut().for_each(|search| search.reset(count, search.reach(count).next_up()));
         let leaves = self.rows.len().div_ceil(LANES);
         let mut limits: Vec<f32> = probes.iter().zip(&*searches).map(|it| it.0.limit(it.1.reach(count))).collect();
         for branch in 0..leaves.div_ceil(LANES) {
@@ -110,6 +110,9 @@ impl NeighbourIndex {
                     for (&place, bounds) in pair.iter().zip(&bounds) {
                         for lane in lanes_below(bounds, limits[place]) {
                             let (probe, search) = (&probes[place], &mut searches[place]);
+                            if search.seen.contains(&leaf) {
+                                break;
+                            }
                             let distance = probe.squared_distance(group, lane);
                             if distance > beyond {
                                 search.offer(key(distance, leaf * LANES + lane));
@@ -138,18 +141,25 @@ impl NeighbourIndex {
             order.extend(branches.map(|(branch, distance)| key(distance, branch)));
         }
         order.sort_unstable();
-        search.leaves_left = most_leaves;
         for branch in order.drain(..) {
-            if distance_of(branch) >= search.reach(count) || search.leaves_left == 0 {
+            if distance_of(branch) >= search.reach(count) || search.seen.len() == most_leaves {
                 break;
             }
-            self.search_branch(index_of(branch), point, count, beyond, search);
+            self.search_branch(index_of(branch), point, count, beyond, most_leaves, search);
         }
         search.branch_order = order;
     }
 
     #[inline(always)]
-    fn search_branch(&self, branch: usize, point: &[f32], count: usize, beyond: f32, search: &mut Search) {
+    fn search_branch(
+        &self,
+        branch: usize,
+        point: &[f32],
+        count: usize,
+        beyond: f32,
+        most_leaves: usize,
+        search: &mut Search,
+    ) {
         // The lane rides in the lowest bits, which rounds a box's distance down and so stays safe.
         const LANE_BITS: u32 = LANES as u32 - 1;
         let distances = self.leaves.squared_distances(branch, point);
@@ -157,10 +167,9 @@ impl NeighbourIndex {
             std::array::from_fn(|lane| distances[lane].to_bits() & !LANE_BITS | lane as u32);
         loop {
             let next = waiting.iter().fold(u32::MAX, |least, &leaf| least.min(leaf));
-            if next & !LANE_BITS >= search.reach(count).to_bits() || search.leaves_left == 0 {
+            if next & !LANE_BITS >= search.reach(count).to_bits() || search.seen.len() == most_leaves {
                 return;
             }
-            search.leaves_left -= 1;
             for leaf in &mut waiting {
                 *leaf = if *leaf == next { u32::MAX } else { *leaf };
             }
@@ -170,6 +179,7 @@ impl NeighbourIndex {
 
     #[inline(always)]
     fn search_leaf(&self, leaf: usize, point: &[f32], count: usize, beyond: f32, search: &mut Search) {
+        search.seen.extend(self.sieve.is_some().then_some(leaf));
         let distances = black_box(squared_distances(self.points.group(leaf), point));
         for lane in lanes_below(&distances, search.reach(count)) {
             if distances[lane % LANES] > beyond {
@@ -198,13 +208,14 @@ fn lanes_below(values: &Lanes, limit: f32) -> impl Iterator<Item = usize> + use<
 
 impl Search {
     /// Slot 0 is a floor that no key undercuts, so that every later slot has one before it.
-    fn reset(&mut self, count: usize, reach: f32) {
+    fn reset(&mut self, count: usize) {
         for keys in [&mut self.best, &mut self.spare] {
             keys.clear();
-            keys.resize(1 + count.next_multiple_of(4), key(reach, 0));
+            keys.resize(1 + count.next_multiple_of(4), key(f32::INFINITY, 0));
             keys[0] = i64::MIN;
         }
         self.branch_order.clear();
+        self.seen.clear();
     }
 
     #[inline(always)]
