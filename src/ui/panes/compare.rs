@@ -5,7 +5,7 @@ use std::sync::Arc;
 use eframe::egui::{Button, ComboBox, RichText, TextWrapMode, Ui};
 
 use super::compare_preview::{self, Preview};
-use super::compare_result::View;
+use super::compare_result::{PeopleTable, View};
 use super::{compare_checks, compare_settings};
 use crate::evaluate::{CompareSettings, Question};
 use crate::store::Analysis;
@@ -44,6 +44,7 @@ pub struct ComparePane {
     /// The page of the report that was last written.
     pub report: Option<std::path::PathBuf>,
     pub preview: Preview,
+    people: PeopleTable,
     tab: Tab,
     /// The detector whose band, people, threshold and checks are shown. Without one, the first.
     focus: Option<String>,
@@ -181,7 +182,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     let view = View { analysis: &analysis, focus };
     scrolling(ui, TABS[pane.tab as usize].1, |ui| match pane.tab {
         Tab::Result => view.result(ui, &mut pane.focus, actions),
-        Tab::People => view.people(ui, actions),
+        Tab::People => view.people(ui, &mut pane.people, actions),
         Tab::Threshold => view.threshold(ui, &mut pane.nominal_rate, actions),
         Tab::Checks => compare_checks::checks(ui, &view, !is_running && !is_stale && !is_preview, actions),
         Tab::SideBySide => compare_checks::side_by_side(ui, &view, pane.beside.as_ref(), &listing.analyses, actions),

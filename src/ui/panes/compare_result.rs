@@ -1,5 +1,7 @@
 //! A comparison's result: the conclusion and the curves, each person, and the threshold.
 
+use std::sync::Arc;
+
 use eframe::egui::{RichText, Slider, Ui};
 
 use crate::evaluate::DetectorResult;
@@ -18,9 +20,13 @@ const ROC_COLUMNS: [&str; 3] = ["auc", "pooled_auc", "eer"];
 
 /// An analysis, with one of its detectors in focus.
 pub struct View<'a> {
-    pub analysis: &'a Analysis,
+    pub analysis: &'a Arc<Analysis>,
     pub focus: usize,
 }
+
+/// The table of people, with the analysis and the detector that it is of. Thousands of rows are too many for each frame.
+#[derive(Default)]
+pub struct PeopleTable(Option<(Arc<Analysis>, usize, Table)>);
 
 /// The height at which half of the width is about square.
 pub fn square(ui: &Ui) -> f32 {
@@ -111,7 +117,7 @@ impl View<'_> {
         card(ui, |ui| table::titled(ui, &Table { title: "Precision and alarms".to_owned(), ..part_of(&all, false) }));
     }
 
-    pub fn people(&self, ui: &mut Ui, actions: &mut Vec<Action>) {
+    pub fn people(&self, ui: &mut Ui, kept: &mut PeopleTable, actions: &mut Vec<Action>) {
         let result = &self.analysis.result;
         self.chart(
             ui,
@@ -120,7 +126,10 @@ impl View<'_> {
             false,
             actions,
         );
-        card(ui, |ui| table::titled(ui, &result_tables::people([self.detector()], &self.analysis.record.settings)));
+        kept.0.take_if(|(analysis, focus, _)| !Arc::ptr_eq(analysis, self.analysis) || *focus != self.focus);
+        let rows = || result_tables::people([self.detector()], &self.analysis.record.settings);
+        let (.., rows) = kept.0.get_or_insert_with(|| (Arc::clone(self.analysis), self.focus, rows()));
+        card(ui, |ui| table::titled(ui, rows));
         card(ui, |ui| {
             table::titled(ui, &result_tables::spreads(result, self.analysis.record.settings.labelling.strategy))
         });
