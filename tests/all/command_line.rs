@@ -145,6 +145,12 @@ fn the_commands_and_the_protocol_that_the_manual_shows_work() {
     assert!(first.path("report/report.html").exists());
     assert!(commands.len() > 5);
     commands.into_iter().for_each(|command| _ = lab.succeed(command));
+    // The content, not the name, says what a file is.
+    let rows = (0..60).map(|key| format!("{},a\n", 170 * key + key * key % 50));
+    first.write("log.xlsx", format!("t0,taste\n{}", rows.collect::<String>()));
+    let imports = include_str!("../../docs/importing.md").lines().filter_map(|it| it.strip_prefix("    keylab "));
+    imports.for_each(|command| _ = first.succeed(command));
+    assert!(first.path("study/mappings/ours.ron").exists());
     let example = include_str!("../../docs/protocols.md").split("```").nth(1).unwrap().trim_start_matches("ron");
     assert_eq!(keylab::protocol::Protocol::from_ron(example).unwrap().order_count(), 2);
 }

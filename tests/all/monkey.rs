@@ -68,7 +68,9 @@ fn random_use_never_panics_loses_no_session_and_meets_no_nameless_control() {
         let (lab, mut rng) = (Lab::new(), StdRng::seed_from_u64(seed));
         lab.simulate(3, 900);
         lab.succeed("compare load study --detectors pauses");
-        let (before, mut window) = (lab.sessions(), Window::on_project(&lab));
+        let size = if seed % 2 == 0 { [1280.0, 720.0] } else { [640.0, 360.0] };
+        let (before, mut window) =
+            (lab.sessions(), Window::sized(&lab, keylab::ui::Launch::Project(lab.project()), size));
         for step in 0..350 {
             assert_eq!(act(&mut window, &mut rng), [""; 0], "seed {seed}, step {step}");
         }

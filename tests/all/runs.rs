@@ -397,9 +397,11 @@ proptest! {
 
 #[test]
 fn ending_the_run_on_a_form_is_no_skipped_form_and_resuming_asks_it_again() {
-    let mut sitting = Sitting::of("Tlx, Sleepiness");
-    sitting.wait_ms(500).act(Input::Abort);
+    let mut sitting = Sitting::of(r#"Copy(condition: "a", seconds: 10), Tlx, Sleepiness"#);
+    sitting.act(Input::Continue).keys(5).wait_ms(10_000);
+    assert!(matches!(sitting.page(), Page::Form { .. }));
+    sitting.act(Input::Abort);
     assert_eq!(sitting.recording.marks.prompts, []);
     let again = StartingPoint::default().after(&sitting.recording.marks, sitting.run.plan());
-    assert_eq!(again, Some(StartingPoint::default()));
+    assert_eq!(again, Some(StartingPoint { step: 1, elapsed_us: 0 }));
 }
