@@ -7,6 +7,7 @@ use eframe::egui::{Align, Id, Key, Layout, Modal, RichText, ScrollArea, Ui};
 use super::exclusion_form::ExclusionForm;
 use super::import_form::ImportForm;
 use super::jobs::Jobs;
+use super::layout::following_focus;
 use super::purpose::Purpose;
 use super::theme::strong_font;
 use super::widgets::{Tone, button, clicked_if, dangerous, muted, primary, remark, text_field};
@@ -46,7 +47,7 @@ fn typed_path(text: &str) -> PathBuf {
 /// What stands above the buttons. It scrolls, so that they stay in sight.
 fn body<T>(ui: &mut Ui, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let height = ui.ctx().content_rect().height() - 104.0;
-    ScrollArea::vertical().min_scrolled_height(height).max_height(height).show(ui, contents).inner
+    following_focus(ui, ScrollArea::vertical().min_scrolled_height(height).max_height(height), "dialog", contents)
 }
 
 impl Dialog {

@@ -26,27 +26,30 @@ pub fn is_stacked(ui: &Ui) -> bool {
     ui.stack().iter().any(|level| level.tags().contains(STACKED))
 }
 
-/// It follows the keyboard's focus.
 pub fn scrolling<T>(ui: &mut Ui, name: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
     if is_stacked(ui) {
         return ui.scope(contents).inner;
     }
+    following_focus(ui, ScrollArea::vertical().auto_shrink(false), name, contents)
+}
+
+/// Scrolls to whichever of its widgets gains the keyboard.
+pub fn following_focus<T>(ui: &mut Ui, area: ScrollArea, name: &str, contents: impl FnOnce(&mut Ui) -> T) -> T {
     let follow = |ui: &mut Ui| {
-        let (top, inner) = (ui.next_widget_position(), contents(ui));
+        let inner = contents(ui);
         let (focused, note) = (ui.memory(|memory| memory.focused()), ui.make_persistent_id(("focus", name)));
         let has_moved = ui.data_mut(|data| std::mem::replace(data.get_temp_mut_or_default(note), focused)) != focused;
-        let inside = ui.min_rect().union(egui::Rect::from_pos(top));
         let widget = focused.filter(|_| has_moved).and_then(|id| ui.ctx().read_response(id));
         // A widget that is in sight stays still under the pointer.
-        if let Some(rect) = widget.filter(|it| it.layer_id == ui.layer_id()).map(|it| it.rect)
-            && inside.contains(rect.center())
-            && !ui.clip_rect().contains(rect.center())
+        if let Some(widget) = widget.filter(|it| it.layer_id == ui.layer_id() && it.interact_rect != it.rect)
+            && ui.min_rect().contains(widget.rect.center())
+            && !ui.clip_rect().contains(widget.rect.center())
         {
-            ui.scroll_to_rect(rect, None);
+            ui.scroll_to_rect(widget.rect, None);
         }
         inner
     };
-    ScrollArea::vertical().id_salt(name).auto_shrink(false).show(ui, follow).inner
+    area.id_salt(name).show(ui, follow).inner
 }
 
 /// A pane's title on the left, and its main controls on the right.

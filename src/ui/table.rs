@@ -1,5 +1,6 @@
 //! A [`Table`] in the window.
 
+use eframe::egui::scroll_area::ScrollBarVisibility;
 use eframe::egui::{self, Align, FontId, Layout, RichText, ScrollArea, Ui};
 use egui_extras::{Column, TableBuilder};
 
@@ -46,7 +47,10 @@ pub fn show_with(ui: &mut Ui, table: &Table, extra_width: f32, mut first_cell: i
         widest + 9.0 + if place == 0 { extra_width } else { 0.0 }
     };
     let widths: Vec<f32> = table.columns.iter().enumerate().map(width).collect();
-    ScrollArea::horizontal().id_salt(&table.name).show(ui, |ui| {
+    // egui would draw the bar of a table that is out of sight along the window's edge.
+    let is_below = ui.cursor().top() > ui.clip_rect().bottom();
+    let bar = if is_below { ScrollBarVisibility::AlwaysHidden } else { ScrollBarVisibility::VisibleWhenNeeded };
+    ScrollArea::horizontal().id_salt(&table.name).scroll_bar_visibility(bar).show(ui, |ui| {
         (ui.spacing_mut().item_spacing.y, ui.spacing_mut().button_padding.y) = (0.0, 1.0);
         ui.spacing_mut().interact_size.y = ROW_HEIGHT - 2.0;
         let height = MOST_ROWS as f32 * ROW_HEIGHT;

@@ -172,7 +172,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     analysis.unsaved.into_iter().for_each(|note| remark(ui, Tone::Caution, note));
     if is_stale && !is_preview {
         banner(ui, Tone::Caution, |ui| {
-            ui.horizontal(|ui| {
+            ui.horizontal_wrapped(|ui| {
                 actions
                     .extend(button(ui, icons::REPEAT, "Run again").clicked().then(|| run(&analysis.record.settings)));
                 ui.label("The sessions have changed since this was run, or their exclusions have.");

@@ -15,7 +15,8 @@ use crate::ui::widgets::{Tone, badge, card, muted, remark, strong};
 use crate::ui::{Action, table};
 use crate::words::{figure, list, percent};
 
-const TABLE_WIDTH: f32 = 438.0;
+const FIGURES_WIDTH: f32 = 361.0;
+const LETTER_WIDTH: f32 = 7.0;
 const ROC_COLUMNS: [&str; 3] = ["auc", "pooled_auc", "eer"];
 
 /// An analysis, with one of its detectors in focus.
@@ -66,7 +67,8 @@ impl View<'_> {
             });
             result.confounds().for_each(|note| remark(ui, Tone::Caution, note));
         });
-        split(ui, TABLE_WIDTH, |ui, side| match side {
+        let longest_name = result.detectors.iter().map(|it| it.name.len()).fold(11, usize::max);
+        split(ui, FIGURES_WIDTH + LETTER_WIDTH * longest_name as f32, |ui, side| match side {
             Side::Left => self.curves(ui, actions),
             Side::Right => self.figures(ui, focus),
         });

@@ -186,7 +186,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
     if workspace.guarding.sentry.is_none() {
         for id in workspace.listing.armed.iter().filter(|_| workspace.guarding.account.is_none()) {
             banner(ui, Tone::Caution, |ui| {
-                ui.horizontal(|ui| {
+                ui.horizontal_wrapped(|ui| {
                     actions.extend(
                         button(ui, "", "Sign in to disarm…").clicked().then(|| Protect::AskToSignIn(id.clone()).into()),
                     );

@@ -10,7 +10,7 @@ use crate::label::{ClassCounts, Label, LabelCounts, Labelling, Strategy};
 use crate::report::exploring;
 use crate::ui::derived::Derived;
 use crate::ui::jobs::Jobs;
-use crate::ui::layout::{Side, SideCard, halves, header, scrolling};
+use crate::ui::layout::{Side, SideCard, header, scrolling, split};
 use crate::ui::plots::SessionOptions;
 use crate::ui::theme::{palette, strong_font};
 use crate::ui::widgets::{
@@ -47,7 +47,7 @@ pub fn show(ui: &mut Ui, workspace: &mut Workspace, jobs: &mut Jobs, actions: &m
         notes.iter().flatten().for_each(|note| remark(ui, Tone::Info, note));
         if let Some(counted) = &counted {
             ui.separator();
-            halves(ui, |ui, side| match side {
+            split(ui, 400.0, |ui, side| match side {
                 Side::Left => table::titled(ui, &exploring::label_table(counted)),
                 Side::Right => agreement(ui, counted),
             });

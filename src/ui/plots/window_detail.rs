@@ -31,6 +31,10 @@ pub fn show(ui: &mut Ui, recording: &Recording, track: &Track, window: &Window) 
     let in_order = lengths_ms.iter().enumerate().map(|(place, &ms)| [place as f64 + 1.0, ms]).collect();
     let places = Axis::over("Place in the window", [0.0, lengths_ms.len() as f64]);
     chart_plot(ui, &bars("Intervals of the window", places, "Interval (ms)", in_order, 1.0), 120.0);
+    // Both would cover most of a small window.
+    if ui.ctx().content_rect().height() < 500.0 {
+        return;
+    }
 
     let (least, most) = extremes(lengths_ms.iter().copied()).unwrap_or_default();
     let (most, counts) = (most.max(least + 1.0), histogram(&lengths_ms, (least, most), BINS));
