@@ -30,7 +30,6 @@ use terminal::{print, print_json, tell, with_progress, with_spinner};
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
     let cli = Cli::parse();
-    // The hook does no parallel work.
     match cli.command.map_or_else(|| open_window(cli.project.as_deref()), run) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

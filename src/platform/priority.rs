@@ -1,6 +1,6 @@
-//! Letting an analysis give way to a recording, by leaving it a core.
+//! Letting an analysis give way to a recording and to the window.
 //!
-//! A lower priority does harm: Linux then wakes the listener on the busy core, where it waits up to 4 ms for a tick.
+//! A recording is left a core. Idle priority would do harm: Linux then wakes the listener on the busy core, where it waits up to 4 ms for a tick.
 
 /// Which threads give way.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,3 +42,11 @@ pub fn give_way(threads: Threads, is_recording: bool) {
 
 #[cfg(not(target_os = "linux"))]
 pub fn give_way(_: Threads, _: bool) {}
+
+/// Keeps the calling thread from holding up a frame. Only Linux has a niceness for each thread.
+pub fn work_behind_the_window() {
+    #[cfg(target_os = "linux")]
+    {
+        _ = rustix::process::setpriority_process(None, 10);
+    }
+}

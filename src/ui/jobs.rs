@@ -7,6 +7,7 @@ use eframe::egui;
 
 use super::Action;
 use super::widgets::Tone;
+use crate::platform::work_behind_the_window;
 use crate::{Error, Progress, Result};
 
 /// A new job replaces a running one of the same kind, but for [`Self::Change`].
@@ -51,6 +52,7 @@ pub struct Jobs {
 
 impl Jobs {
     pub fn new(context: &egui::Context) -> Self {
+        rayon::spawn_broadcast(|_| work_behind_the_window());
         Self { context: context.clone(), running: Vec::new() }
     }
 
@@ -67,6 +69,7 @@ impl Jobs {
         let (progress, context) = (Progress::default(), self.context.clone());
         let (watched, (sender, outcome)) = (progress.clone(), mpsc::channel());
         thread::spawn(move || {
+            work_behind_the_window();
             _ = sender.send(work(&watched));
             context.request_repaint();
         });
