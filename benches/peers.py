@@ -14,9 +14,11 @@ BLOCK = ["participant", "session", "block"]
 
 
 def best_seconds(work: Callable[[], object]) -> float:
-    """Five runs, or two of anything slow."""
-    first = timeit.timeit(work, number=1)
-    return min(first, *timeit.repeat(work, number=1, repeat=4 if first < 2 else 1))
+    """Five runs and two seconds at least, or two runs of anything slow."""
+    times = [timeit.timeit(work, number=1)]
+    while len(times) < (5 if times[0] < 2 else 2) or sum(times) < 2:
+        times.append(timeit.timeit(work, number=1))
+    return min(times)
 
 
 def time_import(events: str, folder: str) -> float:

@@ -26,13 +26,15 @@ use rayon::prelude::*;
 
 const RUNS: usize = 5;
 
+/// Quick work is repeated for two seconds, as the peers' is, since a few short runs can all fall in a slow moment.
 fn best_seconds(runs: usize, mut work: impl FnMut()) -> f64 {
+    let begun = Instant::now();
     let time = |_| {
         let started = Instant::now();
         work();
         started.elapsed().as_secs_f64()
     };
-    (0..runs).map(time).fold(f64::MAX, f64::min)
+    (0..).take_while(|&run| run < runs || begun.elapsed().as_secs() < 2).map(time).fold(f64::MAX, f64::min)
 }
 
 fn output_of(command: &mut Command) -> String {
@@ -117,8 +119,11 @@ fn lstm(scratch: &Path) -> keylab::Result<()> {
         progress,
         on_epoch: &|_| _ = epochs.fetch_add(1, Relaxed),
     };
-    let ours = best_seconds(RUNS, || drop(Verifier::fit(Kind::Lstm, &lesson).expect("it fits")));
-    let (path, epochs) = (scratch.join("sequences"), epochs.load(Relaxed) / RUNS);
+    let ours = best_seconds(RUNS, || {
+        epochs.store(0, Relaxed);
+        drop(Verifier::fit(Kind::Lstm, &lesson).expect("it fits"));
+    });
+    let (path, epochs) = (scratch.join("sequences"), epochs.load(Relaxed));
     let in_tenths_of_seconds = rows.iter().map(|&value| {
         if value.is_nan() {
             1.0
