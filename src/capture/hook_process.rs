@@ -12,7 +12,7 @@ use rdev::{EventType, Key};
 
 use super::sampling::Sampler;
 use super::{Down, HookMessage, Pairing};
-use crate::platform::now_us;
+use crate::platform::{now_us, take_any_core};
 use crate::timing::{KeyClass, PointerEvent, Privacy};
 
 /// rdev gives no sign that it has started. It fails well within this time or not at all.
@@ -25,6 +25,7 @@ const POINTER_BATCH: Duration = Duration::from_millis(250);
 
 /// Must be called on the main thread, as macOS requires.
 pub fn run_hook_process(privacy: Privacy) -> ! {
+    take_any_core();
     // Writing happens apart from listening, so that a full pipe never holds up the user's keyboard.
     let (sender, messages) = mpsc::channel::<HookMessage>();
     thread::spawn(move || {

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 pub use clock::{clock_step_ns, now_us};
 pub use lock::{LOCK_VARIABLE, lock_desktop};
 pub use notice::Notice;
-pub use priority::{Threads, give_way, work_behind_the_window};
+pub use priority::{Threads, give_way, take_any_core, work_behind_the_window};
 
 /// Where keylab keeps what belongs to no project.
 pub fn data_folder() -> std::path::PathBuf {

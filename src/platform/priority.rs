@@ -1,11 +1,12 @@
 //! Letting an analysis give way to a recording and to the window.
 //!
-//! A recording is left a core. Idle priority would do harm: Linux then wakes the listener on the busy core, where it waits up to 4 ms for a tick.
+//! The listener is left a core that neither analyses nor drawing use. On a busy core, Linux lets it wait up to 4 ms
+//! for a tick, whatever the priorities.
 
 /// Which threads give way.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Threads {
-    /// All but the first, which draws the window and may time keys.
+    /// All but the first, for a window that times the keys itself.
     Workers,
     All,
 }
@@ -33,15 +34,30 @@ pub fn give_way(threads: Threads, is_recording: bool) {
         return;
     }
     let tasks = std::fs::read_dir("/proc/self/task").into_iter().flatten().flatten();
-    let ids = tasks.filter_map(|task| task.file_name().to_str()?.parse::<u32>().ok());
-    for id in ids.filter(|&id| threads == Threads::All || id != std::process::id()) {
-        // SAFETY: the set is passed with its size, and outlives the call.
-        unsafe { libc::sched_setaffinity(id as _, size_of::<libc::cpu_set_t>(), &CORES[usize::from(is_recording)]) };
+    for id in tasks.filter_map(|task| task.file_name().to_str()?.parse::<u32>().ok()) {
+        let gives_way = is_recording && (threads == Threads::All || id != std::process::id());
+        run_on(id, &CORES[usize::from(gives_way)]);
     }
 }
 
 #[cfg(not(target_os = "linux"))]
 pub fn give_way(_: Threads, _: bool) {}
+
+/// Thread 0 is the calling one.
+#[cfg(target_os = "linux")]
+fn run_on(thread: u32, cores: &libc::cpu_set_t) {
+    // SAFETY: the set is passed with its size, and outlives the call.
+    unsafe { libc::sched_setaffinity(thread as _, size_of_val(cores), cores) };
+}
+
+/// For the listener, whose parent may have been giving way when it started it.
+pub fn take_any_core() {
+    #[cfg(target_os = "linux")]
+    {
+        // SAFETY: a set is plain bits, and Linux passes over those of cores that it lacks.
+        run_on(0, &unsafe { std::mem::transmute::<[u8; size_of::<libc::cpu_set_t>()], libc::cpu_set_t>([u8::MAX; _]) });
+    }
+}
 
 /// Keeps the calling thread from holding up a frame. Only Linux has a niceness for each thread.
 pub fn work_behind_the_window() {

@@ -156,6 +156,17 @@ impl App {
         actions
     }
 
+    fn give_way(&self) {
+        if self.is_busy() || self.run.is_some() {
+            let times_keys = self.run.as_ref().is_some_and(ActiveRun::is_timed_by_window);
+            self.environment.devices.give_way_to_any_recording(if times_keys {
+                Threads::Workers
+            } else {
+                Threads::All
+            });
+        }
+    }
+
     fn guard_closing(&mut self) {
         let is_recording = self.is_recording();
         if self.context.input(|input| input.viewport().close_requested()) && is_recording {
@@ -224,7 +235,7 @@ impl eframe::App for App {
         actions.extend(self.follow_guard());
         actions.into_iter().for_each(|action| self.apply(action));
         self.share_alarm();
-        self.is_busy().then(|| self.environment.devices.give_way_to_any_recording(Threads::Workers));
+        self.give_way();
         self.guard_closing();
     }
 

@@ -7,7 +7,7 @@ use eframe::egui::{Align, FontId, Layout, RichText, Ui};
 
 use super::{ActiveRun, Screen};
 use crate::protocol::{Input, Page, Step};
-use crate::timing::{GapCause, KeySource, seconds};
+use crate::timing::{GapCause, seconds};
 use crate::ui::dialog::Dialog;
 use crate::ui::layout::{SideCard, header, scrolling};
 use crate::ui::panes::{Pane, overview};
@@ -198,10 +198,10 @@ impl ActiveRun {
             ui.label(RichText::new(format!("{}  ·  {place}{step}", self.participant())).font(strong_font(14.0)));
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
                 ui.label(RichText::new(self.clock_text(ui)).font(strong_font(14.0)));
-                let source = if self.status.source == KeySource::Hook {
-                    "Timed by the system-wide hook."
-                } else {
+                let source = if self.is_timed_by_window() {
                     "Timed by the window, which can be late by a frame."
+                } else {
+                    "Timed by the system-wide hook."
                 };
                 muted(ui, count(self.recording.keys.len(), "key")).on_hover_text(source);
             });

@@ -25,7 +25,7 @@ use crate::injection::{Alarm, Scanner};
 use crate::platform::now_us;
 use crate::protocol::{Input, Page, Phrase, Protocol, Step, View};
 use crate::store::Project;
-use crate::timing::{Entry, Micros, ParticipantId, Recording, Totals};
+use crate::timing::{Entry, KeySource, Micros, ParticipantId, Recording, Totals};
 use crate::workflow::{Devices, ErasedLive, Live, LiveStatus, RunPlan, Saving};
 use gauge::LiveGauge;
 use screens::Windows;
@@ -177,6 +177,10 @@ impl ActiveRun {
 
     pub fn is_paused(&self) -> bool {
         self.status.view.paused
+    }
+
+    pub fn is_timed_by_window(&self) -> bool {
+        self.status.source == KeySource::Window
     }
 
     pub fn is_saved(&self) -> bool {
