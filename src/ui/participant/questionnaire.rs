@@ -43,7 +43,10 @@ fn ask(ui: &mut Ui, protocol: &Protocol, question: &Question, reply: &mut Option
         }
     };
     match &question.reply {
-        Reply::Choice { options } => options.iter().for_each(|value| option(ui, value)),
+        // A draft that is previewed may have blank lines among them.
+        Reply::Choice { options } => {
+            options.iter().filter(|it| !it.trim().is_empty()).for_each(|value| option(ui, value))
+        }
         Reply::Scale { points, low, high } => {
             ui.spacing_mut().item_spacing.x = 6.0;
             ui.label(RichText::new(low).small().weak());
